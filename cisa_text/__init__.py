@@ -1,0 +1,21 @@
+"""Text classifiers that keep working in domains they were not trained on."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from cisa_text.errors import InputError
+
+if TYPE_CHECKING:
+    from cisa_text.runs.run import Run, load
+    from cisa_text.runs.train import train
+
+__all__ = ["InputError", "Run", "load", "train"]
+
+# Imported on first use, so that `cisa-text --help` does not wait for torch.
+_HOMES = {"Run": "runs.run", "load": "runs.run", "train": "runs.train"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""A Hugging Face classifier, run without spending time on padding."""

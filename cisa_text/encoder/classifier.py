@@ -1,0 +1,95 @@
+"""A Hugging Face classifier in two halves: tokens → pooled state, and pooled state → φ and logits."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+from cisa_text.encoder.tokens import Tokens, token_budget_batches, tokenize
+
+# Enough for full-speed matrix products; on a CPU, few enough for the activations to stay in cache.
+CPU_TOKENS_AT_ONCE = 2000
+GPU_TOKENS_AT_ONCE = 32_000
+
+
+class Outputs(NamedTuple):
+    phi: Tensor  # the input of the last Linear
+    logits: Tensor
+
+
+def probabilities(logits: Tensor) -> NDArray[np.float64]:
+    """In float64, where confident predictions do not round to a tie."""
+    return logits.cpu().double().softmax(1).numpy()
+
+
+class Classifier(nn.Module, ABC):
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, head: Sequence[nn.Module]) -> None:
+        super().__init__()
+        self.model = model
+        self.tokenizer = tokenizer
+        self.head_layers = list(head)  # a plain list: the model already owns these
+
+    @abstractmethod
+    def pool(self, texts: Sequence[Tokens]) -> Tensor:
+        """One row a text: the state that enters the model's own dense layer."""
+
+    @abstractmethod
+    def head(self, pooled: Tensor) -> Outputs:
+        """The dense layer and the last Linear."""
+
+    def forward(self, inputs: Sequence[Tokens] | Tensor, bf16: bool = False) -> Outputs:
+        """Classify texts, or their pooled states. The head always runs in fp32."""
+        if not isinstance(inputs, Tensor):
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=bf16):
+                inputs = self.pool(inputs)
+        return self.head(inputs.to(self.device, torch.float32))
+
+    @torch.no_grad()
+    def encode(self, texts: Sequence[Tokens], advance: Callable[[int], object] | None = None) -> Tensor:
+        """Pool any number of texts in fp32, without dropout. `advance` hears how many each batch held."""
+        self.eval()
+        pooled = torch.empty(len(texts), self.pooled_size)
+        budget = CPU_TOKENS_AT_ONCE if self.device.type == "cpu" else GPU_TOKENS_AT_ONCE
+        for batch in token_budget_batches(texts, budget):
+            pooled[batch] = self.pool([texts[index] for index in batch]).cpu()
+            if advance:
+                advance(len(batch))
+        return pooled
+
+    @torch.no_grad()
+    def classify(self, pooled: Tensor) -> Outputs:
+        """The head, without dropout."""
+        return self.eval().forward(pooled)
+
+    def predict(
+        self, texts: Sequence[str], pairs: Sequence[str], advance: Callable[[int], object]
+    ) -> NDArray[np.float64]:
+        return probabilities(self.classify(self.encode(tokenize(self.tokenizer, texts, pairs), advance)).logits)
+
+    def head_parameters(self) -> list[nn.Parameter]:
+        return list(nn.ModuleList(self.head_layers).parameters())
+
+    def freeze_encoder(self) -> None:
+        self.requires_grad_(False)
+        nn.ModuleList(self.head_layers).requires_grad_(True)
+
+    @property
+    def head_linears(self) -> list[nn.Linear]:
+        return [layer for layer in nn.ModuleList(self.head_layers).modules() if isinstance(layer, nn.Linear)]
+
+    @property
+    def pooled_size(self) -> int:
+        return self.head_linears[0].in_features
+
+    @property
+    def phi_size(self) -> int:
+        return self.head_linears[-1].in_features
+
+    @property
+    def device(self) -> torch.device:
+        return self.model.device

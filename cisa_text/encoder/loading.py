@@ -1,0 +1,95 @@
+"""Open a model by hub name or folder, and give it the fastest path that is right for it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.utils import logging
+
+from cisa_text.encoder.classifier import Classifier
+from cisa_text.encoder.packed import PackedClassifier
+from cisa_text.encoder.padded import PaddedClassifier
+from cisa_text.errors import InputError, first_line
+
+DEFAULT_MAX_LENGTH = 512
+
+
+def wrap(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> Classifier:
+    path = PackedClassifier if PackedClassifier.supports(model) else PaddedClassifier
+    return path(model, tokenizer)
+
+
+def load_trained(folder: Path) -> Classifier:
+    return wrap(*_open(str(folder))).to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+
+
+def save_model(classifier: Classifier, folder: Path, card: str) -> None:
+    """A plain Hugging Face folder, which needs nothing of this package."""
+    with _quiet_transformers():
+        classifier.model.save_pretrained(folder)
+        classifier.tokenizer.save_pretrained(folder)
+    (folder / "README.md").write_text(card, encoding="utf-8")
+
+
+def load_pretrained(name: str, classes: Sequence[str], max_length: int | None) -> Classifier:
+    """An encoder with a head for `classes`. Its tokenizer, and so the export, cuts texts at `max_length`."""
+    model, tokenizer = _open(
+        name,
+        id2label=dict(enumerate(classes)),
+        label2id={label: index for index, label in enumerate(classes)},
+        problem_type="single_label_classification",
+        ignore_mismatched_sizes=True,
+    )
+    shortest, longest = tokenizer.num_special_tokens_to_add(pair=True) + 2, _longest_input(model, tokenizer)
+    max_length = max_length or min(DEFAULT_MAX_LENGTH, longest)
+    if not shortest <= max_length <= longest:
+        raise InputError(f"{name} cannot take --max-length {max_length}. Choose from {shortest} to {longest}.")
+    tokenizer.model_max_length = max_length
+    return wrap(model, tokenizer)
+
+
+def _open(name: str, **config: Any) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    try:
+        with _quiet_transformers():
+            model = AutoModelForSequenceClassification.from_pretrained(
+                name, dtype=torch.float32, trust_remote_code=False, **config
+            )
+            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError, SafetensorError) as error:
+        raise InputError(
+            f"Cannot load the model {name!r}. Give --model the name of a text encoder on the Hugging Face hub, "
+            f"or a folder that holds one. ({first_line(error)})"
+        ) from error
+    if tokenizer.pad_token_id is None:
+        raise InputError(f"{name} has no padding token, so it is not an encoder. Choose one with --model.")
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes up an empty one without a word
+        raise InputError(f"{name} holds no tokenizer. Save one beside the weights, with tokenizer.save_pretrained.")
+    return model, tokenizer
+
+
+def _longest_input(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> int:
+    positions: int = getattr(model.config, "max_position_embeddings", 0)
+    if positions <= 0:
+        return int(tokenizer.model_max_length)
+    # RoBERTa and its relatives count positions from just after the padding index.
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    padding_index: int | None = getattr(table, "padding_idx", None)
+    return positions if padding_index is None else positions - padding_index - 1
+
+
+@contextmanager
+def _quiet_transformers() -> Iterator[None]:
+    """Hide transformers' progress bars, and its warning that a new head needs training."""
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()

@@ -1,0 +1,59 @@
+"""The fast path: a batch runs through the stock model as one stream of tokens."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+from cisa_text.encoder.attention import STREAM_ATTENTION
+from cisa_text.encoder.classifier import Classifier, Outputs
+from cisa_text.encoder.families import FAMILIES
+from cisa_text.encoder.kernels import use_fast_layers
+from cisa_text.encoder.stream import Stream, filler_length
+from cisa_text.encoder.tokens import Tokens
+
+
+class PackedClassifier(Classifier):
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
+        self.family = FAMILIES[model.config.model_type]
+        super().__init__(model, tokenizer, self.family.head(model))
+        model.set_attn_implementation(STREAM_ATTENTION)
+        model.base_model.get_submodule("embeddings").register_forward_hook(_to_autocast_dtype)
+        use_fast_layers(model, linear=True)
+
+    @staticmethod
+    def supports(model: PreTrainedModel) -> bool:
+        return model.config.model_type in FAMILIES and not getattr(model.config, "is_decoder", False)
+
+    def pool(self, texts: Sequence[Tokens]) -> Tensor:
+        lengths = [len(text) for text in texts]
+        filler = filler_length(sum(lengths))
+        stream = Stream([*lengths, filler], self.model.config.num_attention_heads, self.device)
+        inputs = {**self._inputs(texts, filler), "stream": stream}
+        starts = stream.starts[:-1]
+        if self.family.last_attention is None:
+            states = self.model.base_model(**inputs, first_tokens_only_in=None).last_hidden_state.squeeze(0)
+            if self.model.config.classifier_pooling == "mean":
+                return torch.stack([text.float().mean(0) for text in states.split([*lengths, filler])[:-1]])
+            return states[starts]
+        # The head reads only each text's first token, so the last layer computes no other.
+        attention, after = self.family.last_attention(self.model.base_model)
+        with after.register_forward_pre_hook(lambda _, args: tuple(states[:, starts] for states in args)):
+            return self.model.base_model(**inputs, first_tokens_only_in=attention).last_hidden_state.squeeze(0)
+
+    def head(self, pooled: Tensor) -> Outputs:
+        phi = nn.Sequential(*self.head_layers[:-1])(pooled)
+        return Outputs(phi, self.head_layers[-1](phi))
+
+    def _inputs(self, texts: Sequence[Tokens], filler: int) -> dict[str, Tensor]:
+        positions = [self.family.positions(text[:, 0], self.model.config.pad_token_id) for text in texts]
+        columns = np.column_stack([np.concatenate(texts), np.concatenate(positions)])
+        rows = torch.as_tensor(np.pad(columns, [(0, filler), (0, 0)]).T.copy(), dtype=torch.long, device=self.device)
+        return dict(zip(("input_ids", "token_type_ids", "position_ids"), rows[:, None], strict=True))
+
+
+def _to_autocast_dtype(module: nn.Module, args: object, states: Tensor) -> Tensor:
+    """Left in fp32, the residual stream would be converted before and after every linear layer."""
+    return states.bfloat16() if torch.is_autocast_enabled(states.device.type) else states

@@ -1,0 +1,1 @@
+"""Generated data whose causal structure is known."""

@@ -1,0 +1,1 @@
+"""Fitting a classifier: the objective, the optimizer, the loop and the choice of checkpoint."""
