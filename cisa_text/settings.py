@@ -35,39 +35,47 @@ Location = Annotated[str, BeforeValidator(_fspath), Field(min_length=1)]
 Locations = Annotated[list[Location], BeforeValidator(_listed), Field(min_length=1)]
 
 
-class Options(BaseModel):
+class Checked(BaseModel):
     """Typed values that refuse unknown names."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
-class Columns(Options):
-    text_column: str = Field("text", description="the column of texts")
+class Columns(Checked):
+    text_column: str = Field(default="text", description="the column of texts")
     text_pair_column: str | None = Field(
-        None, description="a second text for each row (default: text_pair, if there is one; '' for none)"
+        default=None, description="a second text for each row (default: text_pair, if there is one; '' for none)"
     )
-    label_column: str = Field("label", description="the column of labels")
-    domain_column: str = Field("domain", description="the column of domains")
+    label_column: str = Field(default="label", description="the column of labels")
+    domain_column: str = Field(default="domain", description="the column of domains")
 
 
 class Settings(Columns):
-    data: Locations | None = Field(None, description="CSV, JSON Lines or Parquet files (default: the generated demo)")
-    test_domains: Names = Field([], description="domains to hold out and score once, as a,b")
-    validation_share: float = Field(0.1, gt=0, lt=1, description="share of the other rows that picks the checkpoint")
-    method: Names = Field(["erm"], min_length=1, description="methods to train with, as a,b")
-    options: dict[str, dict[str, Any]] = Field({}, description="each method's own options")
-    model: Location = Field("sentence-transformers/all-MiniLM-L6-v2", description="a hub name or a folder")
-    freeze_encoder: bool = Field(False, description="train only the head, on cached features")
-    epochs: int | None = Field(None, gt=0, description="passes over the data (default: by the data's size)")
-    max_steps: int | None = Field(None, gt=0, description="stop after this many steps")
-    batch_size: int = Field(32, gt=0, description="rows a step, over all processes")
-    max_length: int | None = Field(None, gt=0, description="tokens kept of a text (default: 512, or the model's limit)")
-    learning_rate: float | None = Field(None, gt=0, description="peak learning rate (default: by the model's width)")
-    seed: int = Field(0, ge=0, lt=2**32, description="seeds the split, the batches, new weights and dropout")
-    precision: Literal["auto", "fp32", "bf16"] = Field("auto", description="auto, fp32 or bf16, for training")
-    threads: int | None = Field(None, gt=0, description="CPU threads a process (default: every core)")
-    output: Location | None = Field(None, description="the run folder (default: a new one under runs/)")
-    overwrite: bool = Field(False, description="replace the run in the output folder")
+    data: Locations | None = Field(
+        default=None, description="CSV, JSON Lines or Parquet files (default: the generated demo)"
+    )
+    test_domains: Names = Field(default=[], description="domains to hold out and score once, as a,b")
+    validation_share: float = Field(
+        default=0.1, gt=0, lt=1, description="share of the other rows that picks the checkpoint"
+    )
+    method: Names = Field(default=["erm"], min_length=1, description="methods to train with, as a,b")
+    options: dict[str, dict[str, Any]] = Field(default={}, description="each method's own options")
+    model: Location = Field(default="sentence-transformers/all-MiniLM-L6-v2", description="a hub name or a folder")
+    freeze_encoder: bool = Field(default=False, description="train only the head, on cached features")
+    epochs: int | None = Field(default=None, gt=0, description="passes over the data (default: by the data's size)")
+    max_steps: int | None = Field(default=None, gt=0, description="stop after this many steps")
+    batch_size: int = Field(default=32, gt=0, description="rows a step, over all processes")
+    max_length: int | None = Field(
+        default=None, gt=0, description="tokens kept of a text (default: 512, or the model's limit)"
+    )
+    learning_rate: float | None = Field(
+        default=None, gt=0, description="peak learning rate (default: by the model's width)"
+    )
+    seed: int = Field(default=0, ge=0, lt=2**32, description="seeds the split, the batches, new weights and dropout")
+    precision: Literal["auto", "fp32", "bf16"] = Field(default="auto", description="auto, fp32 or bf16, for training")
+    threads: int | None = Field(default=None, gt=0, description="CPU threads a process (default: every core)")
+    output: Location | None = Field(default=None, description="the run folder (default: a new one under runs/)")
+    overwrite: bool = Field(default=False, description="replace the run in the output folder")
 
     def to_yaml(self) -> str:
         """Without the destination, so that repeating a run can never replace it."""
@@ -75,14 +83,14 @@ class Settings(Columns):
         return yaml.safe_dump({"format_version": FORMAT_VERSION, **values}, sort_keys=False, allow_unicode=True)
 
 
-OptionsT = TypeVar("OptionsT", bound=Options)
+CheckedT = TypeVar("CheckedT", bound=Checked)
 
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def validate(kind: type[OptionsT], values: Mapping[str, Any], spell: Callable[[str], str] = flag) -> OptionsT:
+def validate(kind: type[CheckedT], values: Mapping[str, Any], spell: Callable[[str], str] = flag) -> CheckedT:
     """Build `kind`, or name the first value that is wrong."""
     for name in values.keys() - kind.model_fields.keys():
         known = [spell(field) for field in kind.model_fields]

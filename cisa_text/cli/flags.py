@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from cisa_text.errors import InputError, choices
-from cisa_text.settings import Options, flag
+from cisa_text.settings import Checked, flag
 
 
 class Parser(ArgumentParser):
@@ -24,7 +24,7 @@ class Parser(ArgumentParser):
         raise InputError(f"There is no flag {word}. {choices(word, known)}")
 
 
-def add_flags(parser: ArgumentParser, settings: type[Options], show_defaults: bool = True) -> None:
+def add_flags(parser: ArgumentParser, settings: type[Checked], show_defaults: bool = True) -> None:
     """Values stay strings here: the settings convert and check them."""
     for name, field in settings.model_fields.items():
         default = ",".join(field.default) if isinstance(field.default, list) else field.default

@@ -26,6 +26,8 @@ class Family:
     # Given the base model: its last attention, and the module after it from which tokens no longer mix.
     last_attention: Callable[[Any], tuple[nn.Module, nn.Module]] | None = None
     positions: Callable[[NDArray[np.int32], int], NDArray[np.integer]] = _from_zero
+    # Given the config. Otherwise the pooled state is the first token's.
+    pools_by_mean: Callable[[Any], bool] = lambda _: False
 
 
 def _bert_last_attention(base: Any) -> tuple[nn.Module, nn.Module]:
@@ -50,5 +52,7 @@ FAMILIES = {
     "distilbert": Family(lambda m: [m.pre_classifier, nn.ReLU(), m.dropout, m.classifier], _distilbert_last_attention),
     "roberta": _ROBERTA,
     "xlm-roberta": _ROBERTA,
-    "modernbert": Family(lambda m: [m.head, m.drop, m.classifier]),
+    "modernbert": Family(
+        lambda m: [m.head, m.drop, m.classifier], pools_by_mean=lambda c: c.classifier_pooling == "mean"
+    ),
 }

@@ -1,4 +1,4 @@
-"""Open a model by hub name or folder, and give it the fastest path that is right for it."""
+"""Open a model by hub name or folder, on the fastest path that is right for it, and save it again."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
 from cisa_text.encoder.classifier import Classifier
@@ -18,13 +18,25 @@ from cisa_text.errors import InputError, first_line
 DEFAULT_MAX_LENGTH = 512
 
 
-def wrap(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> Classifier:
-    path = PackedClassifier if PackedClassifier.supports(model) else PaddedClassifier
-    return path(model, tokenizer)
+def load_pretrained(name: str, classes: Sequence[str], max_length: int | None) -> Classifier:
+    """An encoder with a head for `classes`. Its tokenizer, and so the export, cuts texts at `max_length`."""
+    classifier = _open(
+        name,
+        new_head=True,
+        id2label=dict(enumerate(classes)),
+        label2id={label: index for index, label in enumerate(classes)},
+        problem_type="single_label_classification",
+    )
+    shortest, longest = classifier.tokenizer.num_special_tokens_to_add(pair=True) + 2, _longest_input(classifier)
+    max_length = max_length or min(DEFAULT_MAX_LENGTH, longest)
+    if not shortest <= max_length <= longest:
+        raise InputError(f"{name} cannot take --max-length {max_length}. Choose from {shortest} to {longest}.")
+    classifier.tokenizer.model_max_length = max_length
+    return classifier
 
 
 def load_trained(folder: Path) -> Classifier:
-    return wrap(*_open(str(folder))).to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    return _open(str(folder), new_head=False).to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
 
 
 def save_model(classifier: Classifier, folder: Path, card: str) -> None:
@@ -35,48 +47,44 @@ def save_model(classifier: Classifier, folder: Path, card: str) -> None:
     (folder / "README.md").write_text(card, encoding="utf-8")
 
 
-def load_pretrained(name: str, classes: Sequence[str], max_length: int | None) -> Classifier:
-    """An encoder with a head for `classes`. Its tokenizer, and so the export, cuts texts at `max_length`."""
-    model, tokenizer = _open(
-        name,
-        id2label=dict(enumerate(classes)),
-        label2id={label: index for index, label in enumerate(classes)},
-        problem_type="single_label_classification",
-        ignore_mismatched_sizes=True,
-    )
-    shortest, longest = tokenizer.num_special_tokens_to_add(pair=True) + 2, _longest_input(model, tokenizer)
-    max_length = max_length or min(DEFAULT_MAX_LENGTH, longest)
-    if not shortest <= max_length <= longest:
-        raise InputError(f"{name} cannot take --max-length {max_length}. Choose from {shortest} to {longest}.")
-    tokenizer.model_max_length = max_length
-    return wrap(model, tokenizer)
-
-
-def _open(name: str, **config: Any) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+def _open(name: str, new_head: bool, **config: Any) -> Classifier:
     try:
         with _quiet_transformers():
-            model = AutoModelForSequenceClassification.from_pretrained(
-                name, dtype=torch.float32, trust_remote_code=False, **config
+            model, loaded = AutoModelForSequenceClassification.from_pretrained(
+                name,
+                dtype=torch.float32,
+                trust_remote_code=False,
+                ignore_mismatched_sizes=True,
+                output_loading_info=True,
+                **config,
             )
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError, SafetensorError) as error:
+    except (OSError, ValueError, ImportError, SafetensorError) as error:
         raise InputError(
             f"Cannot load the model {name!r}. Give --model the name of a text encoder on the Hugging Face hub, "
             f"or a folder that holds one. ({first_line(error)})"
         ) from error
-    if tokenizer.pad_token_id is None:
-        raise InputError(f"{name} has no padding token, so it is not an encoder. Choose one with --model.")
-    if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes up an empty one without a word
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers silently makes up an empty one
         raise InputError(f"{name} holds no tokenizer. Save one beside the weights, with tokenizer.save_pretrained.")
-    return model, tokenizer
+    if tokenizer.pad_token_id is None:
+        raise InputError(f"{name} has no padding token. Choose an encoder with --model.")
+    classifier = (PackedClassifier if PackedClassifier.supports(model) else PaddedClassifier)(model, tokenizer)
+    unloaded = {*loaded["missing_keys"], *(key for key, *_ in loaded["mismatched_keys"])}
+    may_be_new = set(classifier.head_parameters() if new_head else [])
+    for key, parameter in model.named_parameters():
+        if key in unloaded and parameter not in may_be_new:
+            raise InputError(
+                f"The weights in {name} do not fit its config.json: {key} would be random. Use a whole copy."
+            )
+    return classifier
 
 
-def _longest_input(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> int:
-    positions: int = getattr(model.config, "max_position_embeddings", 0)
+def _longest_input(classifier: Classifier) -> int:
+    positions: int = getattr(classifier.model.config, "max_position_embeddings", 0)
     if positions <= 0:
-        return int(tokenizer.model_max_length)
+        return int(classifier.tokenizer.model_max_length)
     # RoBERTa and its relatives count positions from just after the padding index.
-    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    table = getattr(getattr(classifier.model.base_model, "embeddings", None), "position_embeddings", None)
     padding_index: int | None = getattr(table, "padding_idx", None)
     return positions if padding_index is None else positions - padding_index - 1
 

@@ -31,17 +31,21 @@ class PackedClassifier(Classifier):
         lengths = [len(text) for text in texts]
         filler = filler_length(sum(lengths))
         stream = Stream([*lengths, filler], self.model.config.num_attention_heads, self.device)
-        inputs = {**self._inputs(texts, filler), "stream": stream}
         starts = stream.starts[:-1]
+
+        def last_states(first_tokens_only_in: nn.Module | None = None) -> Tensor:
+            inputs = self._inputs(texts, filler)
+            outputs = self.model.base_model(**inputs, stream=stream, first_tokens_only_in=first_tokens_only_in)
+            return torch.squeeze(outputs.last_hidden_state, 0)
+
+        if self.family.pools_by_mean(self.model.config):
+            return torch.stack([text.float().mean(0) for text in last_states().split([*lengths, filler])[:-1]])
         if self.family.last_attention is None:
-            states = self.model.base_model(**inputs, first_tokens_only_in=None).last_hidden_state.squeeze(0)
-            if self.model.config.classifier_pooling == "mean":
-                return torch.stack([text.float().mean(0) for text in states.split([*lengths, filler])[:-1]])
-            return states[starts]
+            return last_states()[starts]
         # The head reads only each text's first token, so the last layer computes no other.
         attention, after = self.family.last_attention(self.model.base_model)
         with after.register_forward_pre_hook(lambda _, args: tuple(states[:, starts] for states in args)):
-            return self.model.base_model(**inputs, first_tokens_only_in=attention).last_hidden_state.squeeze(0)
+            return last_states(first_tokens_only_in=attention)
 
     def head(self, pooled: Tensor) -> Outputs:
         phi = nn.Sequential(*self.head_layers[:-1])(pooled)

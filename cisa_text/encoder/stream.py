@@ -17,7 +17,7 @@ MOST_SCORES_IN_CPU_BLOCK = 2**20
 
 def filler_length(tokens: int) -> int:
     """What rounds a stream up to one of 16 lengths per doubling. Never zero: see `Stream`."""
-    step = 2 ** max(3, tokens.bit_length() - 5)
+    step = 1 << max(3, tokens.bit_length() - 5)
     return step - tokens % step
 
 
@@ -71,7 +71,7 @@ class Stream:
     def from_blocks(self, blocks: Sequence[Tensor]) -> Tensor:
         slots = torch.cat([block.flatten(0, 2) for block in blocks])
         rows: Tensor = _Rearrange.apply(slots, self._slot, self._source)
-        return rows.unflatten(0, (-1, self._heads))
+        return rows.view(-1, self._heads, rows.shape[1])
 
     def first_tokens_to_blocks(self, rows: Tensor) -> list[Tensor]:
         """Blocks of width one, with each text's first token."""

@@ -5,6 +5,5 @@ from cisa_text.hooks import hookimpl
 from cisa_text.methods.adversary import Adversary
 from cisa_text.methods.contract import Method, Step, Task, option
 from cisa_text.methods.statistics import mmd, standardize
-from cisa_text.settings import Options
 
-__all__ = ["Adversary", "Method", "Options", "Step", "Structure", "Task", "hookimpl", "mmd", "option", "standardize"]
+__all__ = ["Adversary", "Method", "Step", "Structure", "Task", "hookimpl", "mmd", "option", "standardize"]

@@ -7,7 +7,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from cisa_text.causal import Structure
-from cisa_text.settings import Options, flag, validate
+from cisa_text.settings import Checked, flag, validate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +52,7 @@ class Method(nn.Module):
     min_domains: ClassVar[int] = 1  # with fewer training domains, the run is refused
     learning_rate: float = 1e-3  # of the method's own modules
 
-    class Options(Options):
+    class Options(Checked):
         """A subclass's fields become flags, YAML keys and `self.options`."""
 
     def __init__(self, **options: Any) -> None:

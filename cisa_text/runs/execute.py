@@ -68,8 +68,8 @@ def _describe(plan: Plan, terminal: Terminal) -> None:
         terminal.note("No --data: this is the demo, on generated reviews in which sentiment is a planted shortcut.")
     terminal.dropped(plan.dropped)
     terminal.note(
-        f"{len(splits.train):,} training and {len(splits.validation):,} validation rows from {listing(splits.domains)}. "
-        f"Labels: {listing(splits.classes)}."
+        f"{len(splits.train):,} training and {len(splits.validation):,} validation rows "
+        f"from {listing(splits.domains)}. Labels: {listing(splits.classes)}."
     )
     if splits.test.empty:
         terminal.note("No --test-domains: the scores will say nothing about new domains.")

@@ -9,7 +9,7 @@ from cisa_text.data.examples import pair_column, read_examples
 from cisa_text.data.names import fold
 from cisa_text.data.readers import Data, read_tables
 from cisa_text.data.splits import Splits, split_by_domain
-from cisa_text.errors import InputError
+from cisa_text.errors import InputError, listing
 from cisa_text.hooks.registry import Registry
 from cisa_text.settings import IN_MEMORY, Settings
 from cisa_text.synthetic.reviews import DEMO_TEST_DOMAIN, demo_reviews
@@ -65,7 +65,7 @@ def _make_methods(settings: Settings, splits: Splits) -> "list[Method]":
     for method in methods:
         if len(splits.domains) < method.min_domains:
             raise InputError(
-                f"{method.name} needs {method.min_domains} training domains, and there is only {', '.join(splits.domains)}. "
-                "Hold out fewer with --test-domains, or use --method erm."
+                f"{method.name} needs {method.min_domains} training domains, and has only "
+                f"{listing(splits.domains)}. Hold out fewer with --test-domains, or use --method erm."
             )
     return methods

@@ -1,6 +1,7 @@
 """How long and how fast to train, and the optimizer that does it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch.optim import AdamW
@@ -52,11 +53,11 @@ class Descent:
 
     def __init__(self, classifier: Classifier, objective: Objective, schedule: Schedule) -> None:
         self._trained = [parameter for parameter in classifier.parameters() if parameter.requires_grad]
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [p for p in self._trained if p.dim() > 1], "weight_decay": WEIGHT_DECAY},
             {"params": [p for p in self._trained if p.dim() <= 1]},
         ]
-        own = [{"params": list(m.parameters()), "lr": m.learning_rate} for m in objective.methods]
+        own: list[dict[str, Any]] = [{"params": list(m.parameters()), "lr": m.learning_rate} for m in objective.methods]
         self._optimizer = AdamW([*groups, *own], schedule.learning_rate, weight_decay=0, fused=True)
         # A method's rate stays constant: an adversary that slowed down would lose track of the encoder.
         self._rates = LambdaLR(self._optimizer, [schedule.factor] * len(groups) + [lambda _: 1.0] * len(own))

@@ -1,6 +1,6 @@
 from torch import Tensor
 
-from cisa_text.methods import Adversary, Method, Options, Step, Structure, Task, hookimpl, mmd, option
+from cisa_text.methods import Adversary, Method, Step, Structure, Task, hookimpl, mmd, option
 
 
 class Marginal(Method):
@@ -13,7 +13,7 @@ class Marginal(Method):
     structures = frozenset({Structure.CONFOUNDED_OUTCOME})
     min_domains = 2
 
-    class Options(Options):
+    class Options(Method.Options):
         weight: float = option(1.0, "how hard the encoder works against the adversary", search=(0.1, 10), ge=0)
         warm_up: float = option(0.1, "share of training over which the weight rises from zero", ge=0, le=1)
 

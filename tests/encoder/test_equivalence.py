@@ -1,0 +1,102 @@
+"""Both paths against the stock model, which reads each text alone."""
+
+import pytest
+import torch
+from torch.nn import functional as F
+from transformers import AutoModelForSequenceClassification
+
+import tiny
+from cisa_text.encoder import stream
+from cisa_text.encoder.loading import load_pretrained
+from cisa_text.encoder.packed import PackedClassifier
+from cisa_text.encoder.tokens import tokenize
+
+ROWS = [
+    (tiny.words(200), ""),  # cut at the length cap
+    ("", ""),
+    (tiny.words(5), tiny.words(7, seed=1)),
+    (tiny.words(60), tiny.words(60, seed=2)),
+    ("w1 [PAD] w2", ""),  # RoBERTa gives this token no position
+    *((tiny.words(count, seed=count), "") for count in (1, 14, 15, 30, 31, 33, 40)),
+]
+LABELS = torch.arange(len(ROWS)) % 2
+
+
+def both_models(folder, family, **changes):
+    tiny.save_model(folder, family, **changes)
+    stock = AutoModelForSequenceClassification.from_pretrained(folder, attn_implementation="eager")
+    return load_pretrained(str(folder), ["no", "yes"], None).eval(), stock.eval()
+
+
+def stock_logits(stock, tokenizer):
+    inputs = (tokenizer(text, pair or None, truncation=True, return_tensors="pt") for text, pair in ROWS)
+    return torch.cat([stock(**one).logits for one in inputs])
+
+
+def gradients(model, logits):
+    F.cross_entropy(logits, LABELS).backward()
+    return {name: parameter.grad for name, parameter in model.named_parameters()}
+
+
+def tokens(classifier):
+    return tokenize(classifier.tokenizer, *zip(*ROWS, strict=True))
+
+
+@pytest.mark.parametrize("family", tiny.PACKED | tiny.PADDED)
+def test_logits_and_gradients_equal_the_stock_models(tmp_path, family):
+    ours, stock = both_models(tmp_path, family)
+    texts = tokens(ours)
+    assert isinstance(ours, PackedClassifier) == (family in tiny.PACKED)
+    assert max(map(len, texts)) == tiny.LENGTH_CAP
+
+    outputs, expected = ours(texts), stock_logits(stock, ours.tokenizer)
+
+    torch.testing.assert_close(outputs.logits, expected, atol=1e-5, rtol=1e-5)
+    torch.testing.assert_close(ours.classify(ours.encode(texts)).logits, expected, atol=1e-5, rtol=1e-5)
+    torch.testing.assert_close(gradients(ours.model, outputs.logits), gradients(stock, expected), atol=2e-6, rtol=1e-4)
+
+
+@pytest.mark.parametrize("family", tiny.PACKED | tiny.PADDED)
+def test_phi_enters_the_last_linear_and_a_frozen_encoder_still_trains_it(tmp_path, family):
+    ours, stock = both_models(tmp_path, family)
+    last = getattr(stock.classifier, "out_proj", stock.classifier)
+    seen = []
+    last.register_forward_pre_hook(lambda _, args: seen.append(args[0]))
+    stock_logits(stock, ours.tokenizer)
+    ours.freeze_encoder()
+
+    phi = ours(ours.encode(tokens(ours))).phi
+
+    torch.testing.assert_close(phi, torch.cat(seen), atol=1e-5, rtol=1e-5)
+    assert phi.requires_grad
+    assert sum(parameter.dim() == 2 for parameter in ours.parameters() if parameter.requires_grad) == 2
+
+
+@pytest.mark.parametrize("family", [*tiny.PACKED, "mpnet"])
+def test_bf16_gradients_are_close_to_fp32(tmp_path, family):
+    ours, stock = both_models(tmp_path, family)
+    logits = ours(tokens(ours), bf16=True).logits
+    found, exact = (
+        torch.cat([gradient.flatten() for gradient in by_name.values()])
+        for by_name in (gradients(ours.model, logits), gradients(stock, stock_logits(stock, ours.tokenizer)))
+    )
+    assert logits.dtype == torch.float32
+    assert 1e-4 < (found - exact).norm() / exact.norm() < 0.1
+
+
+def test_the_size_of_attention_blocks_changes_nothing(tmp_path, monkeypatch):
+    ours, stock = both_models(tmp_path, "bert")
+    monkeypatch.setattr(stream, "MOST_SCORES_IN_CPU_BLOCK", 1)
+    torch.testing.assert_close(ours(tokens(ours)).logits, stock_logits(stock, ours.tokenizer), atol=1e-5, rtol=1e-5)
+
+
+@pytest.mark.parametrize(("hidden", "attention"), [(0.3, 0.0), (0.0, 0.3)])
+def test_dropout_has_the_stock_models_mean_and_spread(tmp_path, hidden, attention):
+    ours, stock = both_models(tmp_path, "bert", hidden_dropout_prob=hidden, attention_probs_dropout_prob=attention)
+    copies = [tiny.words(6)] * 3000
+    torch.manual_seed(0)
+    with torch.no_grad():
+        found = ours.train()(tokenize(ours.tokenizer, copies)).logits
+        expected = stock.train()(**ours.tokenizer(copies, return_tensors="pt")).logits
+    torch.testing.assert_close(found.std(0), expected.std(0), atol=0, rtol=0.08)
+    assert ((found.mean(0) - expected.mean(0)).abs() < 0.1 * expected.std(0)).all()
