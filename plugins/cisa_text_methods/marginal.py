@@ -12,17 +12,18 @@ class Marginal(Method):
     name = "marginal"
     structures = frozenset({Structure.CONFOUNDED_OUTCOME})
     min_domains = 2
+    learning_rate = 1e-2  # an adversary that lags behind the encoder is fooled, not defeated
 
     class Options(Method.Options):
         weight: float = option(1.0, "how hard the encoder works against the adversary", search=(0.1, 10), ge=0)
         warm_up: float = option(0.1, "share of training over which the weight rises from zero", ge=0, le=1)
 
     def prepare(self, task: Task) -> None:
-        self.adversary = Adversary(task.phi_size, groups=len(task.counts))
+        self.adversary = Adversary(task.phi_size, group_sizes=task.counts.sum(1))
 
     def terms(self, step: Step) -> dict[str, Tensor]:
         strength = self.options.weight * step.ramp(self.options.warm_up)
-        return {"adversary": step.mean(self.adversary(step.phi, step.domains, step.counts, strength))}
+        return {"adversary": self.adversary(step.phi, step.domains, step.counts, strength)}
 
     def violation(self, step: Step) -> Tensor:
         weight: float = self.options.weight
