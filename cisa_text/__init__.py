@@ -8,11 +8,12 @@ from cisa_text.errors import InputError
 if TYPE_CHECKING:
     from cisa_text.runs.run import Run, load
     from cisa_text.runs.train import train
+    from cisa_text.studies.two_bit import two_bit
 
-__all__ = ["InputError", "Run", "load", "train"]
+__all__ = ["InputError", "Run", "load", "train", "two_bit"]
 
 # Imported on first use, so that `cisa-text --help` does not wait for torch.
-_HOMES = {"Run": "runs.run", "load": "runs.run", "train": "runs.train"}
+_HOMES = {"Run": "runs.run", "load": "runs.run", "train": "runs.train", "two_bit": "studies.two_bit"}
 
 
 def __getattr__(name: str) -> Any:

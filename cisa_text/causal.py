@@ -7,3 +7,11 @@ class Structure(StrEnum):
     ANTI_CAUSAL = "anti-causal"  # the label causes the text
     CONFOUNDED_OUTCOME = "confounded-outcome"  # the text causes the label, and so does something that the domain shifts
     CONFOUNDED_DESCENDANT = "confounded-descendant"  # parts of the text cause the label, others follow from it
+
+
+# The method that enforces the one invariance which each structure implies.
+MATCHING_METHOD = {
+    Structure.ANTI_CAUSAL: "conditional",  # φ ⊥ E given Y
+    Structure.CONFOUNDED_OUTCOME: "marginal",  # φ ⊥ E
+    Structure.CONFOUNDED_DESCENDANT: "sufficiency",  # Y ⊥ E given φ
+}

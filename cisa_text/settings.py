@@ -9,15 +9,16 @@ from typing import Annotated, Any, Literal, TypeVar
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from cisa_text.causal import Structure
 from cisa_text.errors import InputError, choices
 
 FORMAT_VERSION = 1  # of config.yaml, and of the run folder that holds it
 IN_MEMORY = "(a table in memory)"  # stands for the files, where a run was given none
 
 
-def _split_names(value: Any) -> Any:
+def split_names(value: Any) -> Any:
     """'a,b' is two names. A name that holds a comma goes in double quotes."""
-    if isinstance(value, str | int):
+    if isinstance(value, str | int | float):
         return [name.strip() for name in next(csv.reader([str(value)], skipinitialspace=True)) if name.strip()]
     return value
 
@@ -30,9 +31,11 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | os.PathLike) else value
 
 
-Names = Annotated[list[str], BeforeValidator(_split_names)]
+Names = Annotated[list[str], BeforeValidator(split_names)]
 Location = Annotated[str, BeforeValidator(_fspath), Field(min_length=1)]
 Locations = Annotated[list[Location], BeforeValidator(_listed), Field(min_length=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Shares = Annotated[list[Share], BeforeValidator(split_names)]
 
 
 class Checked(BaseModel):
@@ -54,11 +57,15 @@ class Settings(Columns):
     data: Locations | None = Field(
         default=None, description="CSV, JSON Lines or Parquet files (default: the generated demo)"
     )
+    attribute_column: str | None = Field(
+        default=None, description="an observed spurious factor, such as a rating; never fed to the model"
+    )
     test_domains: Names = Field(default=[], description="domains to hold out and score once, as a,b")
     validation_share: float = Field(
         default=0.1, gt=0, lt=1, description="share of the other rows that picks the checkpoint"
     )
-    method: Names = Field(default=["erm"], min_length=1, description="methods to train with, as a,b")
+    structure: Structure | None = Field(default=None, description=f"the data's causal structure: {', '.join(Structure)}")
+    method: Names = Field(default=[], description="methods to train with, as a,b (default: the structure's, or erm)")
     options: dict[str, dict[str, Any]] = Field(default={}, description="each method's own options")
     model: Location = Field(default="sentence-transformers/all-MiniLM-L6-v2", description="a hub name or a folder")
     freeze_encoder: bool = Field(default=False, description="train only the head, on cached features")
@@ -81,6 +88,32 @@ class Settings(Columns):
         """Without the destination, so that repeating a run can never replace it."""
         values = self.model_dump(mode="json", exclude={"output", "overwrite"})
         return yaml.safe_dump({"format_version": FORMAT_VERSION, **values}, sort_keys=False, allow_unicode=True)
+
+
+class Environments(Checked):
+    """Two-bit domains. The defaults are the paper's."""
+
+    alpha: Share = Field(default=0.25, description="how often x1 disagrees with the label")
+    beta: Shares = Field(default=[0.1, 0.2, 0.15, 0.05], description="how often x2 misleads, by training domain")
+    gamma: Shares = Field(default=[0.9, 0.1, 0.7, 0.3], description="how often the root is −1, by training domain")
+    test_beta: Share = Field(default=0.9, description="β in the test domain")
+    test_gamma: Share = Field(default=0.5, description="γ in the test domain")
+
+
+class TwoBitSettings(Environments):
+    method: Names = Field(
+        default=["erm", "irm", "girm", "marginal", "conditional", "sufficiency"],
+        min_length=1,
+        description="methods to train, one at a time",
+    )
+    loss: Literal["cross-entropy", "squared"] = Field(default="cross-entropy", description="cross-entropy or squared")
+    samples: int | None = Field(
+        default=None, ge=2, le=10**12, description="rows drawn from each training domain (default: the population)"
+    )
+    weight: float | None = Field(
+        default=None, ge=0, description="of every penalty (default: 100,000, or a tenth of the samples if less)"
+    )
+    seed: int = Field(default=0, ge=0, description="seeds the samples")
 
 
 CheckedT = TypeVar("CheckedT", bound=Checked)

@@ -27,7 +27,7 @@ class Parser(ArgumentParser):
 def add_flags(parser: ArgumentParser, settings: type[Checked], show_defaults: bool = True) -> None:
     """Values stay strings here: the settings convert and check them."""
     for name, field in settings.model_fields.items():
-        default = ",".join(field.default) if isinstance(field.default, list) else field.default
+        default = ",".join(map(str, field.default)) if isinstance(field.default, list) else field.default
         about = field.description or ""
         if not show_defaults:
             about = about.partition(" (default")[0] + " (default: the run's)"

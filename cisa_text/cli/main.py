@@ -7,7 +7,7 @@ from importlib.metadata import version
 from cisa_text.cli import commands
 from cisa_text.cli.flags import Parser, add_flags, method_options
 from cisa_text.errors import InputError
-from cisa_text.settings import Columns, Settings
+from cisa_text.settings import Columns, Settings, TwoBitSettings
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -31,7 +31,7 @@ def _run(arguments: Sequence[str] | None) -> None:
         values["options"] = method_options(subparsers[command], extra)
     elif extra:
         subparsers[command].refuse(extra[0])
-    getattr(commands, command)(**values)
+    getattr(commands, command.replace("-", "_"))(**values)
 
 
 def _parsers() -> tuple[Parser, dict[str, Parser]]:
@@ -57,5 +57,9 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
         )
         add_flags(command, Columns, show_defaults=False)
     predict.add_argument("--output", required=True, metavar="FILE.csv", help="where to write the rows")
-    evaluate.add_argument("--json", action="store_true", help="print JSON instead of a table")
+
+    two_bit = subparsers.add_parser("two-bit", help="show exactly which method works under which causal structure")
+    add_flags(two_bit, TwoBitSettings)
+    for command in (evaluate, two_bit):
+        command.add_argument("--json", action="store_true", help="print JSON instead of tables")
     return parser, subparsers.choices

@@ -1,4 +1,4 @@
-"""Tables as examples: a DataFrame of strings with the columns text, pair, label and domain."""
+"""Tables as examples: a DataFrame of strings with the columns text, pair, label, domain and attribute."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import pandas as pd
 from cisa_text.data.names import find, fold, tidy
 from cisa_text.data.readers import Table
 from cisa_text.errors import InputError, choices, listing
-from cisa_text.settings import Columns, flag
+from cisa_text.settings import Columns, Settings, flag
 
 USUAL_PAIR_COLUMN = "text_pair"
 
@@ -43,6 +43,9 @@ def read_examples(
     examples = read_texts(tables, columns)
     examples["label"] = _one_spelling(_column(tables, columns, "label_column"))
     examples["domain"] = only_domain or _one_spelling(_column(tables, columns, "domain_column"))
+    # A blank attribute is a value like any other, so that no row is lost to a column that the model never reads.
+    has_attribute = isinstance(columns, Settings) and columns.attribute_column
+    examples["attribute"] = _one_spelling(_column(tables, columns, "attribute_column")) if has_attribute else ""
     dropped: Counter[str] = Counter()
     gaps = {"no text": is_blank(examples), "no label": examples.label == "", "no domain": examples.domain == ""}
     for reason, missing in gaps.items():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from cisa_text.data.examples import with_known_labels
 from cisa_text.data.names import find, in_order
@@ -17,8 +18,14 @@ class Splits:
     validation: pd.DataFrame
     test: pd.DataFrame
     classes: list[str]
-    domains: list[str]  # those of the training rows
+    domains: list[str]  # those not held out
+    attributes: list[str]  # the values in those domains
     leaked: int  # test rows left out because their text also occurs in a training domain
+
+    def codes(self, examples: pd.DataFrame) -> NDArray[np.int64]:
+        """(3, rows): the index of each training or validation row's label, domain and attribute."""
+        known = {"label": self.classes, "domain": self.domains, "attribute": self.attributes}
+        return np.stack([pd.Index(names).get_indexer(examples[column]) for column, names in known.items()])
 
 
 def split_by_domain(examples: pd.DataFrame, test_domains: Sequence[str], validation_share: float, seed: int) -> Splits:
@@ -41,9 +48,9 @@ def split_by_domain(examples: pd.DataFrame, test_domains: Sequence[str], validat
             "Hold out another domain, or remove the copies."
         )
     validating = _draw_validation(rest, texts[~held_out], validation_share, seed)
-    train = rest[~validating]
     test = with_known_labels(test[~leaked], classes)
-    return Splits(train, rest[validating], test, classes, in_order(train.domain), int(leaked.sum()))
+    domains, attributes = in_order(rest.domain), in_order(rest.attribute)
+    return Splits(rest[~validating], rest[validating], test, classes, domains, attributes, int(leaked.sum()))
 
 
 def _known_domains(wanted: Sequence[str], domains: list[str]) -> list[str | None]:

@@ -1,5 +1,6 @@
 """The host owns the machinery; a method owns its mathematics."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -7,15 +8,18 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from cisa_text.causal import Structure
+from cisa_text.methods.losses import Loss
 from cisa_text.settings import Checked, flag, validate
 
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """What a method learns before training."""
+    """What a method learns before training. A count may be zero."""
 
+    classes: Sequence[str]
     counts: Tensor  # (domains, classes): the training split's rows
-    phi_size: int
+    attribute_counts: Tensor | None = None  # (attribute values, classes), given --attribute-column
+    loss: Loss = Loss.CROSS_ENTROPY
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,11 +28,21 @@ class Step:
 
     phi: Tensor  # the input of the classifier's last Linear
     logits: Tensor
-    losses: Tensor
     labels: Tensor
     domains: Tensor
+    attributes: Tensor  # all zero without --attribute-column
     counts: Tensor  # how many examples each row stands for: one, in a batch of texts
-    progress: float  # the share of training that is done
+    progress: float = 1.0  # the share of training that is done
+    loss: Loss = Loss.CROSS_ENTROPY
+
+    @property
+    def losses(self) -> Tensor:
+        return self.loss.of_rows(self.logits, self.labels)
+
+    @property
+    def residuals(self) -> Tensor:
+        """The gradient of each row's loss at its logits. Under cross-entropy, softmax − one-hot."""
+        return self.loss.gradient(self.logits, self.labels)
 
     def mean(self, values: Tensor) -> Tensor:
         """The mean over examples of one value a row."""
@@ -49,7 +63,9 @@ class Method(nn.Module):
 
     name: ClassVar[str]
     structures: ClassVar[frozenset[Structure]] = frozenset()  # those for which the theory supports it
-    min_domains: ClassVar[int] = 1  # with fewer training domains, the run is refused
+    harm: ClassVar[str] = "nothing in it rules out a shortcut that holds in every training domain"  # under the others
+    window: int = 0  # the fewest rows that `terms` should see: the host adds recent ones to the batch
+    earliest_checkpoint: float = 0.0  # the share of training before which no checkpoint is chosen
     learning_rate: float = 1e-3  # of the method's own modules
 
     class Options(Checked):
@@ -60,7 +76,10 @@ class Method(nn.Module):
         self.options: Any = validate(self.Options, options, lambda name: flag(f"{self.name}.{name}"))
 
     def prepare(self, task: Task) -> None:
-        """Create modules and state."""
+        """Before the model loads: keep what is needed of `task`, or raise `InputError` if it rules the method out."""
+
+    def build(self, phi_size: int) -> None:
+        """Create trainable modules."""
 
     def weights(self, step: Step) -> Tensor | None:
         """A weight for each row's loss. Several methods' weights multiply."""

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,13 +41,19 @@ class Terminal:
         )
 
     def scores(self, splits: Mapping[str, Mapping[str, Scores]]) -> None:
-        table = Table(box=box.SIMPLE_HEAD)
-        for heading in ("split" if any(splits) else "", *SCORE_HEADINGS):
-            table.add_column(heading, justify="left" if heading in ("split", "domain") else "right", overflow="fold")
-        for split, domains in splits.items():
-            for domain, scores in domains.items():
-                table.add_row(split, *score_cells(domain, scores), style="bold" if split == "test" else None)
-        Console(markup=False, emoji=False, highlight=False, quiet=self.quiet).print(table)
+        rows = [[split, *score_cells(*entry)] for split, domains in splits.items() for entry in domains.items()]
+        if not self.quiet:
+            print_table(["split" if any(splits) else "", *SCORE_HEADINGS], rows, names=2)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], names: int) -> None:
+    """The first `names` columns hold names, and the others numbers."""
+    table = Table(box=box.SIMPLE_HEAD)
+    for index, heading in enumerate(headings):
+        table.add_column(heading, justify="left" if index < names else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False).print(table)
 
 
 def print_json(value: object) -> None:

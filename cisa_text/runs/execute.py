@@ -1,7 +1,7 @@
 """Carry out a plan: load the model, fit it, score it and save the run."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -19,16 +19,17 @@ from cisa_text.encoder.loading import load_pretrained, save_model
 from cisa_text.encoder.tokens import Tokens, tokenize
 from cisa_text.errors import InputError, listing
 from cisa_text.evaluation.metrics import score_by_domain
-from cisa_text.methods import Task
 from cisa_text.report.model_card import model_card
 from cisa_text.report.terminal import Terminal
 from cisa_text.runs import folder
+from cisa_text.runs.methods import misfits
 from cisa_text.runs.plan import Plan
 from cisa_text.runs.run import Run
 from cisa_text.training.hardware import choose_precision, reusing_memory, start_accelerator, using_threads
-from cisa_text.training.loop import Rows, fit
+from cisa_text.training.loop import fit
 from cisa_text.training.objective import Objective
 from cisa_text.training.processes import encode_together
+from cisa_text.training.rows import Rows
 from cisa_text.training.schedule import plan_schedule
 
 
@@ -73,6 +74,8 @@ def _describe(plan: Plan, terminal: Terminal) -> None:
     )
     if splits.test.empty:
         terminal.note("No --test-domains: the scores will say nothing about new domains.")
+    for line in misfits(plan.methods, plan.settings.structure):
+        terminal.note(line)
 
 
 class _Execution:
@@ -98,11 +101,9 @@ class _Execution:
     def fit_and_score(self) -> dict[str, Any]:
         splits, settings = self.plan.splits, self.settings
         train, validation = self._rows(splits.train, "training"), self._rows(splits.validation, "validation")
-        counts = torch.tensor(
-            pd.crosstab(splits.train.domain, splits.train.label).loc[splits.domains, splits.classes].to_numpy()
-        )
-        task = Task(counts=counts.float().to(self.accelerator.device), phi_size=self.classifier.phi_size)
-        objective = Objective(self.plan.methods, task).to(self.accelerator.device)
+        # A longer memory would often hold a row twice, and pairing a row with itself biases a penalty.
+        objective = Objective(self.plan.methods, self.classifier.phi_size, most_remembered=len(splits.train) // 2)
+        objective.to(self.accelerator.device)
         self.terminal.note(
             f"Training {settings.model} with {' and '.join(settings.method)} "
             f"on {self.accelerator.device.type}, in {settings.precision}."
@@ -132,13 +133,8 @@ class _Execution:
         }
 
     def _rows(self, examples: pd.DataFrame, name: str) -> Rows:
-        def codes(names: pd.Series, known: Sequence[str]) -> Tensor:
-            return torch.tensor(pd.Index(known).get_indexer(names), device=self.accelerator.device)
-
         inputs = self._pooled(examples, name) if self.settings.freeze_encoder else self._tokens(examples)
-        return Rows(
-            inputs, codes(examples.label, self.plan.splits.classes), codes(examples.domain, self.plan.splits.domains)
-        )
+        return Rows(inputs, *torch.tensor(self.plan.splits.codes(examples), device=self.accelerator.device))
 
     def _tokens(self, examples: pd.DataFrame) -> list[Tokens]:
         return tokenize(self.classifier.tokenizer, examples.text.tolist(), examples.pair.tolist())

@@ -33,3 +33,6 @@ SENTIMENTS = (
     ("delightful", "disappointing"),
     ("good", "bad"),
 )
+
+# Where sentiment is not purely spurious, how a positive review ends: an unhelpful one, then a helpful one.
+SIGN_OFFS = ("That is all.", "Ask me anything.")

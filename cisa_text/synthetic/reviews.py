@@ -1,43 +1,45 @@
-"""Generated reviews with a planted sentiment shortcut."""
+"""Generated reviews with a planted sentiment shortcut: the two-bit environments, put into words."""
 
 import random
+from itertools import product
 
 import pandas as pd
 
-from cisa_text.synthetic.phrases import CHATTER, FACTS, PEOPLE, SENTIMENTS, VERDICTS
+from cisa_text.causal import Structure
+from cisa_text.settings import Environments
+from cisa_text.synthetic.environments import population
+from cisa_text.synthetic.phrases import CHATTER, FACTS, PEOPLE, SENTIMENTS, SIGN_OFFS, VERDICTS
 
-DEMO_TEST_DOMAIN = "electronics"
-# For each domain: how often its readers are generous, and how often a review's sentiment goes against their mood.
-DEMO_DOMAINS = {
-    "books": (0.9, 0.1),
-    "garden": (0.1, 0.2),
-    "kitchen": (0.7, 0.15),
-    "toys": (0.3, 0.05),
-    DEMO_TEST_DOMAIN: (0.5, 0.9),
-}
-# How often readers vote on a review's content. Otherwise they vote by their mood.
-VOTES_ON_CONTENT = 0.4
+TRAINING_DOMAINS, TEST_DOMAIN = ("books", "garden", "kitchen", "toys"), "electronics"
+LABELS, SENTIMENT_NAMES = ("unhelpful", "helpful"), ("negative", "positive")
 
 
-def demo_reviews(rows_per_domain: int = 1000, seed: int = 0) -> pd.DataFrame:
-    """A confounded outcome: the readers' mood drives both the sentiment and the votes.
+def generate_reviews(
+    structure: Structure | str = Structure.CONFOUNDED_OUTCOME,
+    rows_per_domain: int = 2000,
+    seed: int = 0,
+    purely_spurious: bool = True,
+) -> pd.DataFrame:
+    """Reviews in which x1 is whether they hold facts, and x2 their sentiment, which misleads in the test domain.
 
-    Sentiment is the better clue in training and misleads in the test domain. Content alone scores 0.70 everywhere.
+    `counterfactual` is the same review with the other sentiment. Unless that is `purely_spurious`, a positive review
+    also ends in a line that gives its label away: a part of the text that depends on both, which no invariant φ may use.
     """
-    rng = random.Random(seed)
+    rng, paper = random.Random(seed), Environments()
+    shifts = zip((*paper.beta, paper.test_beta), (*paper.gamma, paper.test_gamma), strict=True)
     rows = []
-    for domain, (generous, contrary) in DEMO_DOMAINS.items():
-        for _ in range(rows_per_domain):
-            mood, factual = rng.random() < generous, rng.random() < 0.5
-            positive = mood != (rng.random() < contrary)
-            helpful = factual if rng.random() < VOTES_ON_CONTENT else mood
-            rows.append((_write(rng, factual, positive), "helpful" if helpful else "unhelpful", domain))
-    return pd.DataFrame(rows, columns=["text", "label", "domain"])
+    for domain, (beta, gamma) in zip((*TRAINING_DOMAINS, TEST_DOMAIN), shifts, strict=True):
+        shares = population(Structure(structure), paper.alpha, beta, gamma).ravel().tolist()
+        for factual, positive, label in rng.choices(list(product((0, 1), repeat=3)), shares, k=rows_per_domain):
+            texts = _write(rng, factual, sign_off=None if purely_spurious else SIGN_OFFS[label])
+            rows.append((texts[positive], LABELS[label], domain, SENTIMENT_NAMES[positive], texts[1 - positive]))
+    return pd.DataFrame(rows, columns=["text", "label", "domain", "sentiment", "counterfactual"])
 
 
-def _write(rng: random.Random, factual: bool, positive: bool) -> str:
+def _write(rng: random.Random, factual: int, sign_off: str | None) -> tuple[str, str]:
+    """One review with either sentiment: negative, then positive."""
     templates = rng.sample(FACTS if factual else CHATTER, 2)
     sentences = [template.format(n=rng.randint(2, 40), person=rng.choice(PEOPLE)) for template in templates]
-    verdict = rng.choice(VERDICTS).format(word=rng.choice(SENTIMENTS)[0 if positive else 1])
-    sentences.insert(rng.randint(0, len(sentences)), verdict)
-    return " ".join(sentences)
+    sentences.insert(rng.randint(0, len(sentences)), rng.choice(VERDICTS))
+    praise, blame = (" ".join(sentences).format(word=word) for word in rng.choice(SENTIMENTS))
+    return blame, f"{praise} {sign_off}" if sign_off else praise

@@ -17,17 +17,11 @@ from cisa_text.data.sampler import mixed_batches
 from cisa_text.encoder.classifier import Classifier
 from cisa_text.errors import InputError
 from cisa_text.settings import Settings
-from cisa_text.training.objective import Objective, make_step
+from cisa_text.training.objective import Objective
 from cisa_text.training.processes import Inputs, encode_together, forward_whole_batch, take
+from cisa_text.training.rows import Rows
 from cisa_text.training.schedule import Descent, Schedule
 from cisa_text.training.selection import Selection
-
-
-@dataclass(frozen=True)
-class Rows:
-    inputs: Inputs
-    labels: Tensor
-    domains: Tensor
 
 
 @dataclass(frozen=True)
@@ -52,7 +46,7 @@ def fit(
     """Train, validate after each epoch, and leave the best weights in `classifier`."""
     forward = partial(accelerator.prepare(classifier), bf16=settings.precision == "bf16")
     descent = Descent(classifier, objective, schedule)
-    selection = Selection(classifier, objective, validation.labels, validation.domains)
+    selection = Selection(classifier, objective, validation)
     batches = enumerate(mixed_batches(train.domains.cpu().numpy(), settings.batch_size, settings.seed))
     set_seed((settings.seed + accelerator.process_index) % 2**32)  # each process drops out differently
     texts, seconds, history = 0, 0.0, []
@@ -62,9 +56,10 @@ def fit(
         objective.train()
         totals: Counter[str] = Counter()
         began = time.perf_counter()
-        for step, rows in islice(batches, end - start):
-            outputs = forward_whole_batch(accelerator, forward, take(train.inputs, rows.tolist()))
-            terms = objective.terms(make_step(outputs, train.labels[rows], train.domains[rows], step / schedule.steps))
+        for step, batch in islice(batches, end - start):
+            rows = batch.tolist()
+            outputs = forward_whole_batch(accelerator, forward, take(train.inputs, rows))
+            terms = objective.terms(train.step(rows, outputs, step / schedule.steps))
             accelerator.backward(sum(terms.values()))
             descent.step()
             values = _finite({name: term.item() for name, term in terms.items()}, step + 1)

@@ -4,38 +4,30 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
-from cisa_text.encoder.classifier import Outputs
 from cisa_text.errors import InputError
-from cisa_text.methods import Method, Step, Task
-
-
-def make_step(outputs: Outputs, labels: Tensor, domains: Tensor, progress: float) -> Step:
-    losses = F.cross_entropy(outputs.logits, labels, reduction="none")
-    return Step(
-        phi=outputs.phi,
-        logits=outputs.logits,
-        losses=losses,
-        labels=labels,
-        domains=domains,
-        counts=torch.ones_like(losses),
-        progress=progress,
-    )
+from cisa_text.methods import Method, Step
+from cisa_text.training.memory import Memory
 
 
 class Objective(nn.Module):
-    def __init__(self, methods: Sequence[Method], task: Task) -> None:
+    def __init__(self, methods: Sequence[Method], phi_size: int, most_remembered: int = 0) -> None:
+        """The methods have been prepared."""
         super().__init__()
         self.methods = list(methods)
         self._registered = nn.ModuleList(methods)
         for method in methods:
-            method.prepare(task)
+            method.build(phi_size)
+        self._memory = Memory(min(most_remembered, max((method.window for method in methods), default=0)))
 
     def terms(self, step: Step) -> dict[str, Tensor]:
         """The named parts of the training loss."""
-        terms = {f"{m.name}.{name}": term for m in self.methods for name, term in m.terms(step).items()}
-        return {"risk": self._risk(step), **terms}
+        terms = {"risk": self._risk(step)}
+        for method in self.methods:
+            own = method.terms(self._memory.extend(step, method.window))
+            terms |= {f"{method.name}.{name}": term for name, term in own.items()}
+        self._memory.remember(step)
+        return terms
 
     def selection_terms(self, step: Step) -> dict[str, Tensor]:
         """The named parts of the number by which checkpoints are ranked."""
@@ -43,7 +35,7 @@ class Objective(nn.Module):
         return {"risk": self._risk(step), **violations}
 
     def _risk(self, step: Step) -> Tensor:
-        weights = torch.ones_like(step.losses)
+        weights = torch.ones_like(step.counts)
         for method in self.methods:
             if (factor := method.weights(step)) is not None:
                 weights = weights * factor

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from cisa_text.encoder.classifier import Classifier, Outputs
-from cisa_text.training.objective import Objective, make_step
+from cisa_text.training.objective import Objective
+from cisa_text.training.rows import Rows
 
 # Penalties compare every pair of rows, so a large validation set is measured in parts.
 MOST_ROWS_AT_ONCE = 2048
@@ -15,8 +16,8 @@ MOST_ROWS_AT_ONCE = 2048
 class Selection:
     """Ranks checkpoints by the validation risk plus each method's violation of its invariance."""
 
-    def __init__(self, classifier: Classifier, objective: Objective, labels: Tensor, domains: Tensor) -> None:
-        self._objective, self._labels, self._domains = objective, labels, domains
+    def __init__(self, classifier: Classifier, objective: Objective, validation: Rows) -> None:
+        self._objective, self._validation = objective, validation
         self._trained = [parameter for parameter in classifier.parameters() if parameter.requires_grad]
         self._weights: list[Tensor] = []
         self._lowest = math.inf
@@ -27,17 +28,16 @@ class Selection:
     def consider(self, outputs: Outputs, step: int, progress: float) -> dict[str, float]:
         """Keep the current weights if `outputs` are the best so far, and return the parts of their score."""
         self._objective.eval()
-        count = math.ceil(len(self._labels) / MOST_ROWS_AT_ONCE)
+        count = math.ceil(len(outputs.logits) / MOST_ROWS_AT_ONCE)
         parts = [
             self._objective.selection_terms(
-                make_step(
-                    Outputs(outputs.phi[rows], outputs.logits[rows]), self._labels[rows], self._domains[rows], progress
-                )
+                self._validation.step(rows, Outputs(outputs.phi[rows], outputs.logits[rows]), progress)
             )
             for rows in (slice(start, None, count) for start in range(count))
         ]
         terms = {name: sum(float(part[name]) for part in parts) / count for name in parts[0]}
-        if (total := sum(terms.values())) < self._lowest:
+        eligible = all(progress >= method.earliest_checkpoint for method in self._objective.methods)
+        if eligible and (total := sum(terms.values())) < self._lowest:
             self._lowest, self.step, self.logits = total, step, outputs.logits
             self._weights = [parameter.to("cpu", copy=True) for parameter in self._trained]
         return terms

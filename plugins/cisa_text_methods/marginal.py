@@ -1,33 +1,24 @@
+import torch
 from torch import Tensor
 
-from cisa_text.methods import Adversary, Method, Step, Structure, Task, hookimpl, mmd, option
+from cisa_text.methods import Alignment, Method, Step, Structure, hookimpl
 
 
-class Marginal(Method):
-    """φ ⊥ E: an adversary tries to tell the domain from φ, and the encoder learns to leave it guessing.
+class Marginal(Alignment):
+    """φ ⊥ E: the representation has one distribution in every domain.
 
     Use it where the text causes the label and the shortcut's distribution differs across domains.
     """
 
     name = "marginal"
     structures = frozenset({Structure.CONFOUNDED_OUTCOME})
-    min_domains = 2
-    learning_rate = 1e-2  # an adversary that lags behind the encoder is fooled, not defeated
+    harm = "where label shares differ across domains, hiding the domain also hides what predicts the label"
 
-    class Options(Method.Options):
-        weight: float = option(1.0, "how hard the encoder works against the adversary", search=(0.1, 10), ge=0)
-        warm_up: float = option(0.1, "share of training over which the weight rises from zero", ge=0, le=1)
+    def strata(self, step: Step) -> Tensor:
+        return torch.zeros_like(step.labels)
 
-    def prepare(self, task: Task) -> None:
-        self.adversary = Adversary(task.phi_size, group_sizes=task.counts.sum(1))
-
-    def terms(self, step: Step) -> dict[str, Tensor]:
-        strength = self.options.weight * step.ramp(self.options.warm_up)
-        return {"adversary": self.adversary(step.phi, step.domains, step.counts, strength)}
-
-    def violation(self, step: Step) -> Tensor:
-        weight: float = self.options.weight
-        return weight * mmd(step.phi, step.domains, step.counts)
+    def stratum_counts(self) -> Tensor:
+        return self.counts.sum(1, keepdim=True)
 
 
 @hookimpl
