@@ -15,7 +15,7 @@ import torch
 import transformers
 from datasets import Dataset
 
-import cisa_text
+import common
 from cisa_text.data.readers import read_tables
 from cisa_text.runs.plan import make_plan
 from cisa_text.settings import Settings
@@ -25,9 +25,8 @@ from cisa_text.training.hardware import choose_precision, start_accelerator
 
 def time_ours(rows: pd.DataFrame, flags: argparse.Namespace, precision: str) -> float:
     settings = {name: getattr(flags, name) for name in ("model", "batch_size", "max_length")}
-    with TemporaryDirectory() as folder:
-        run = cisa_text.train(rows, **settings, epochs=1, precision=precision, output=folder, quiet=True)
-    return run.metrics["train"]["texts"] / run.metrics["train"]["seconds"]
+    train = common.metrics(rows, **settings, epochs=1, precision=precision)["train"]
+    return train["texts"] / train["seconds"]
 
 
 def time_trainer(rows: pd.DataFrame, flags: argparse.Namespace, precision: str, attention: str | None = None) -> float:
@@ -68,7 +67,7 @@ def in_own_process(function, *arguments) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = common.parser(__doc__)
     parser.add_argument("--data", help="a file with text, label and domain columns (default: the generated demo)")
     parser.add_argument("--rows", type=int, default=2000, help="how many rows to sample")
     parser.add_argument("--model", default=Settings().model)

@@ -9,9 +9,9 @@ class Structure(StrEnum):
     CONFOUNDED_DESCENDANT = "confounded-descendant"  # parts of the text cause the label, others follow from it
 
 
-# The method that enforces the one invariance which each structure implies.
+# The method that seeks the one invariance which each structure implies.
 MATCHING_METHOD = {
-    Structure.ANTI_CAUSAL: "conditional",  # φ ⊥ E given Y
+    Structure.ANTI_CAUSAL: "girm",  # a consequence of φ ⊥ E given Y, which needs fewer rows than `conditional` does
     Structure.CONFOUNDED_OUTCOME: "marginal",  # φ ⊥ E
     Structure.CONFOUNDED_DESCENDANT: "sufficiency",  # Y ⊥ E given φ
 }

@@ -64,7 +64,9 @@ class Settings(Columns):
     validation_share: float = Field(
         default=0.1, gt=0, lt=1, description="share of the other rows that picks the checkpoint"
     )
-    structure: Structure | None = Field(default=None, description=f"the data's causal structure: {', '.join(Structure)}")
+    structure: Structure | None = Field(
+        default=None, description=f"the data's causal structure: {', '.join(Structure)}"
+    )
     method: Names = Field(default=[], description="methods to train with, as a,b (default: the structure's, or erm)")
     options: dict[str, dict[str, Any]] = Field(default={}, description="each method's own options")
     model: Location = Field(default="sentence-transformers/all-MiniLM-L6-v2", description="a hub name or a folder")

@@ -14,7 +14,7 @@ def from_yaml(text, **overrides):
 def test_flags_override_the_file_which_overrides_the_defaults():
     settings = from_yaml("batch-size: 8\nseed: 3\nlearning_rate: 1e-4\ntest_domains: [2019]", seed="5")
     assert (settings.batch_size, settings.seed, settings.learning_rate) == (8, 5, 1e-4)
-    assert (settings.test_domains, settings.method) == (["2019"], ["erm"])
+    assert (settings.test_domains, settings.validation_share) == (["2019"], 0.1)
 
 
 def test_a_methods_options_merge_and_leave_with_it():

@@ -26,7 +26,9 @@ class Adversary(nn.Module):
         self.guess = nn.Linear(hidden, groups)
         self.log_shares = nn.Buffer(sizes.T.clamp(min=1e-3).log().log_softmax(1))
 
-    def forward(self, features: Tensor, groups: Tensor, strata: Tensor, counts: Tensor, strength: float | Tensor) -> Tensor:
+    def forward(
+        self, features: Tensor, groups: Tensor, strata: Tensor, counts: Tensor, strength: float | Tensor
+    ) -> Tensor:
         """Its mean cross-entropy. Minimising that trains it, and pushes `features` the other way."""
         shares, prior = counts / counts.sum(), self.log_shares[strata]
 

@@ -23,7 +23,7 @@ class Alignment(Grouped, Penalty):
     class Options(Grouped.Options, Penalty.Options):
         distance: Literal["adversarial", "mmd", "coral"] = option("adversarial", "adversarial, mmd or coral")
         weight: float = option(1.0, "of the distance between the groups' φ", search=(0.1, 30), ge=0)
-        gap_weight: float = option(20.0, "of the gap between their mean predictions", search=(1, 500), ge=0)
+        gap_weight: float = option(30.0, "of the gap between their mean predictions", search=(1, 500), ge=0)
 
     @abstractmethod
     def strata(self, step: Step) -> Tensor:
@@ -52,7 +52,10 @@ class Alignment(Grouped, Penalty):
         if self.options.distance != "adversarial":
             return {"gap": gap, **super().terms(step)}
         push = strength * self.options.weight
-        return {"gap": gap, "adversary": self.adversary(step.phi, self.values(step), self.strata(step), step.counts, push)}
+        return {
+            "gap": gap,
+            "adversary": self.adversary(step.phi, self.values(step), self.strata(step), step.counts, push),
+        }
 
     def violation(self, step: Step) -> Tensor:
         gap_weight: float = self.options.gap_weight

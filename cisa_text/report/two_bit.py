@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from cisa_text.causal import MATCHING_METHOD, Structure
+from cisa_text.causal import Structure
 from cisa_text.evaluation.two_bit import TwoBitResult
 from cisa_text.report.terminal import print_table
 
+INVARIANCES = ("conditional", "marginal", "sufficiency")  # in the order of the structures that imply them
 INPUTS = "".join(f"{pair:>7}" for pair in ("(+,+)", "(+,−)", "(−,+)", "(−,−)"))
 # Tables 1 and 2 of "A Unified Causal View of Domain Invariant Supervised Representation Learning".
 PAPER: dict[tuple[str, str], tuple[list[float], float]] = {
@@ -36,7 +37,7 @@ def _predictor(logits: Sequence[float], accuracy: float) -> list[str]:
 
 def _print_invariances(results: Sequence[TwoBitResult], no_sufficient: Collection[Structure]) -> None:
     accuracies = {(result["structure"], result["method"]): result["test_accuracy"] for result in results}
-    methods = [method for method in MATCHING_METHOD.values() if (Structure.ANTI_CAUSAL, method) in accuracies]
+    methods = [method for method in INVARIANCES if (Structure.ANTI_CAUSAL, method) in accuracies]
 
     def cell(structure: Structure, method: str) -> str:
         unmet = method == "sufficiency" and structure in no_sufficient

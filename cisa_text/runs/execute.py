@@ -117,6 +117,8 @@ class _Execution:
             result = fit(
                 self.accelerator, self.classifier, objective, train, validation, self.schedule, settings, on_step
             )
+        for name in result.idle_terms:
+            self.terminal.note(f"{name} was zero at every step, so it had no effect. Check its weight and groups.")
         test_logits = self.classifier.classify(self._pooled(splits.test, "test")).logits
         return {
             "test": score_by_domain(splits.test, splits.classes, probabilities(test_logits)),

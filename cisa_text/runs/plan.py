@@ -31,7 +31,9 @@ def make_plan(settings: Settings, table: "Data | None") -> Plan:
     others = {"text": settings.text_column, "domain": settings.domain_column, "attribute": settings.attribute_column}
     for role, column in others.items():
         if column and fold(column) == fold(settings.label_column):
-            raise InputError(f"{column!r} cannot be the label and the {role}. Check --label-column and --{role}-column.")
+            raise InputError(
+                f"{column!r} cannot be the label and the {role}. Check --label-column and --{role}-column."
+            )
     if not settings.method:
         matching = MATCHING_METHOD[settings.structure] if settings.structure else "erm"
         settings = settings.model_copy(update={"method": [matching]})

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
+from operator import attrgetter
 from typing import Any, get_args
 
 import numpy as np
@@ -22,6 +24,7 @@ from cisa_text.training.objective import Objective
 
 POPULATION_ROWS = 1e12  # so many that an unbiased estimate is the exact value
 POPULATION_WEIGHT = 1e5
+TRIAL_STEPS, FINALISTS = 10, 3  # every start gets a few steps, and the best of them run to the end
 
 
 def two_bit(**settings: Any) -> list[TwoBitResult]:
@@ -75,7 +78,13 @@ def _train(method: Method, counts: NDArray[np.float64], loss: Loss) -> NDArray[n
     domains, inputs, labels = table.nonzero().T
     empty = torch.empty(0)
     rows = Step(
-        phi=empty, logits=empty, labels=labels, domains=domains, attributes=0 * labels, counts=table[table > 0], loss=loss
+        phi=empty,
+        logits=empty,
+        labels=labels,
+        domains=domains,
+        attributes=0 * labels,
+        counts=table[table > 0],
+        loss=loss,
     )
 
     def value_and_gradient(point: NDArray[np.float64]) -> tuple[float, Tensor]:
@@ -85,8 +94,10 @@ def _train(method: Method, counts: NDArray[np.float64], loss: Loss) -> NDArray[n
         value = torch.stack(list(terms.values())).sum()
         return value.item(), torch.autograd.grad(value, predictor)[0]
 
-    fits = [minimize(value_and_gradient, start, jac=True, method="BFGS") for start in _starts(counts, loss)]
-    best: NDArray[np.float64] = min(fits, key=lambda fit: fit.fun).x
+    descend = partial(minimize, value_and_gradient, jac=True, method="BFGS")
+    trials = [descend(start, options={"maxiter": TRIAL_STEPS}) for start in _starts(counts, loss)]
+    finals = [descend(trial.x) for trial in sorted(trials, key=attrgetter("fun"))[:FINALISTS]]
+    best: NDArray[np.float64] = min(finals, key=attrgetter("fun")).x
     return best
 
 
@@ -94,4 +105,6 @@ def _starts(counts: NDArray[np.float64], loss: Loss) -> Iterator[NDArray[np.floa
     """For each way of merging inputs, the predictor with the lowest pooled risk."""
     for merge in partitions():
         negative, positive = (merge @ counts.sum(0) + 0.5).T
-        yield np.log(positive / negative) if loss is Loss.CROSS_ENTROPY else (positive - negative) / (positive + negative)
+        yield (
+            np.log(positive / negative) if loss is Loss.CROSS_ENTROPY else (positive - negative) / (positive + negative)
+        )

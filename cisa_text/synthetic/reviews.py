@@ -23,7 +23,7 @@ def generate_reviews(
     """Reviews in which x1 is whether they hold facts, and x2 their sentiment, which misleads in the test domain.
 
     `counterfactual` is the same review with the other sentiment. Unless that is `purely_spurious`, a positive review
-    also ends in a line that gives its label away: a part of the text that depends on both, which no invariant φ may use.
+    also ends in a line that gives its label away: a part that depends on both, which no invariant φ may use.
     """
     rng, paper = random.Random(seed), Environments()
     shifts = zip((*paper.beta, paper.test_beta), (*paper.gamma, paper.test_gamma), strict=True)

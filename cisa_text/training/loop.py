@@ -32,6 +32,10 @@ class Fit:
     validation_logits: Tensor  # of the selected weights
     history: list[dict[str, Any]]  # an entry an epoch
 
+    @property
+    def idle_terms(self) -> list[str]:
+        return [name for name in self.history[0]["train"] if not any(epoch["train"][name] for epoch in self.history)]
+
 
 def fit(
     accelerator: Accelerator,

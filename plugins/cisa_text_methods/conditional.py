@@ -1,6 +1,6 @@
 from torch import Tensor
 
-from cisa_text.methods import Alignment, Method, Step, Structure, Task, hookimpl, require_groups
+from cisa_text.methods import Alignment, Method, Step, Structure, Task, hookimpl, option, require_groups
 
 
 class Conditional(Alignment):
@@ -12,6 +12,10 @@ class Conditional(Alignment):
     name = "conditional"
     structures = frozenset({Structure.ANTI_CAUSAL})
     harm = "the label's true causes differ across domains among rows with the same label, so it erases them too"
+
+    class Options(Alignment.Options):
+        # Once the label is given, the domains differ far less than they do overall.
+        gap_weight: float = option(200.0, "of the gap between their mean predictions", search=(10, 1000), ge=0)
 
     def prepare(self, task: Task) -> None:
         super().prepare(task)

@@ -7,7 +7,7 @@ from cisa_text.methods import Method, Penalty, Step, Structure, Task, hookimpl, 
 
 
 class IRM(Penalty):
-    """Invariant risk minimisation (IRMv1): no domain could lower its risk by adjusting the logits.
+    """Invariant risk minimisation: no domain could lower its risk by adjusting the logits.
 
     Use it where parts of the text cause the label and the shortcut follows from the label.
     """
@@ -17,8 +17,8 @@ class IRM(Penalty):
     harm = "where the domain shifts the label directly, no classifier is best in every domain"
 
     class Options(Penalty.Options):
-        weight: float = option(100.0, "of the penalty", search=(1, 1000), ge=0)
-        probe: Literal["scale", "affine"] = option("scale", "scale the logits, or also shift them (affine)")
+        weight: float = option(60.0, "of the penalty", search=(1, 1000), ge=0)
+        probe: Literal["scale", "affine"] = option("affine", "scale the logits, or also shift them (affine)")
 
     def prepare(self, task: Task) -> None:
         require_groups(self, task.counts.sum(1))

@@ -7,7 +7,7 @@ import tiny
 from cisa_text import InputError
 from cisa_text.data.splits import split_by_domain
 
-EXAMPLES = tiny.reviews(100).assign(pair="")
+EXAMPLES = tiny.reviews(100).assign(pair="", attribute="")
 
 
 def test_validation_takes_its_share_of_each_training_domain_and_label():

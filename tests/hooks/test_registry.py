@@ -43,7 +43,12 @@ def install(tmp_path, monkeypatch):
 def test_an_installed_method_trains_beside_a_built_in_and_is_not_needed_to_predict(install, quick, tmp_path):
     install(PLUGIN.format(name="shrink"))
     run = cisa_text.train(tiny.reviews(), **quick, method="shrink,marginal", options={"shrink": {"pull": 100}})
-    assert set(run.metrics["train"]["history"][0]["train"]) == {"risk", "shrink.size", "marginal.adversary"}
+    assert set(run.metrics["train"]["history"][0]["train"]) == {
+        "risk",
+        "shrink.size",
+        "marginal.adversary",
+        "marginal.gap",
+    }
 
     (tmp_path / "my_plugin-1.0.dist-info/entry_points.txt").unlink()
     assert cisa_text.load(run.path).predict("useful w1").probability_yes[0] == pytest.approx(0.5, abs=0.05)
