@@ -4,13 +4,23 @@ import argparse
 from statistics import mean, stdev
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+
 import cisa_text
+from cisa_text.data.tables import open_tables
+from cisa_text.settings import Columns
+from cisa_text.synthetic import generate_reviews
 
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
 
 
 def parser(description: str) -> argparse.ArgumentParser:
     return argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+
+
+def read(path: str | None) -> pd.DataFrame:
+    """A file's rows, or else the generated demo's."""
+    return pd.concat(open_tables(path, Columns())[0].chunks(), ignore_index=True) if path else generate_reviews()
 
 
 def metrics(data, **settings) -> dict:

@@ -3,8 +3,7 @@
 python benchmarks/precision.py --data pairs.parquet --test-domain travel
 """
 
-from cisa_text.data.readers import read_tables
-from common import metrics, parser, print_row, spread
+from common import metrics, parser, print_row, read, spread
 
 
 def main() -> None:
@@ -14,7 +13,7 @@ def main() -> None:
     arguments.add_argument("--rows", type=int, default=3000, help="how many rows to sample")
     arguments.add_argument("--seeds", type=int, default=3)
     flags = arguments.parse_args()
-    rows = read_tables(flags.data, "text")[0].cells.sample(flags.rows, random_state=0)
+    rows = read(flags.data).sample(flags.rows, random_state=0)
 
     print_row("precision", "AUROC", "accuracy", heading=True)
     for precision in ("fp32", "bf16"):

@@ -16,10 +16,8 @@ import transformers
 from datasets import Dataset
 
 import common
-from cisa_text.data.readers import read_tables
 from cisa_text.runs.plan import make_plan
 from cisa_text.settings import Settings
-from cisa_text.synthetic.reviews import generate_reviews
 from cisa_text.training.hardware import choose_precision, start_accelerator
 
 
@@ -77,7 +75,7 @@ def main() -> None:
     parser.add_argument("--skip-default", action="store_true", help="leave out the slowest contender")
     flags = parser.parse_args()
 
-    table = read_tables(flags.data or generate_reviews(), "text")[0].cells
+    table = common.read(flags.data)
     rows = table.sample(min(flags.rows, len(table)), random_state=0)
     precision = choose_precision(flags.precision, start_accelerator().device)
     ours = in_own_process(time_ours, rows, flags, precision)

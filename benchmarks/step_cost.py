@@ -6,9 +6,7 @@ These methods leave the encoder's work as it is, and their own is far below the 
 timed on a frozen encoder, as the excess over `erm`, and then set against a fine-tuning step of `erm`.
 """
 
-from cisa_text.data.readers import read_tables
-from cisa_text.synthetic import generate_reviews
-from common import metrics, parser, print_row
+from common import metrics, parser, print_row, read
 
 METHODS = ["girm", "irm", "sufficiency", "vrex", "groupdro", "reweight"]
 ALIGNMENTS = [(name, distance) for name in ("marginal", "conditional") for distance in ("adversarial", "mmd", "coral")]
@@ -18,7 +16,7 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--data", help="a file with text, label and domain columns (default: the generated demo)")
     flags = arguments.parse_args()
-    rows = read_tables(flags.data or generate_reviews(), "text")[0].cells.sample(1000, random_state=0)
+    rows = read(flags.data).sample(1000, random_state=0)
 
     def milliseconds(steps: int = 400, **settings) -> float:
         return 1000 * metrics(rows, max_steps=steps, **settings)["train"]["seconds"] / steps

@@ -6,14 +6,26 @@ from typing import TYPE_CHECKING, Any
 from cisa_text.errors import InputError
 
 if TYPE_CHECKING:
+    from cisa_text.runs.inspection import inspect
+    from cisa_text.runs.preview import augment
     from cisa_text.runs.run import Run, load
     from cisa_text.runs.train import train
+    from cisa_text.studies.check_plugin import PluginFault, check_plugin
     from cisa_text.studies.two_bit import two_bit
 
-__all__ = ["InputError", "Run", "load", "train", "two_bit"]
+__all__ = ["InputError", "PluginFault", "Run", "augment", "check_plugin", "inspect", "load", "train", "two_bit"]
 
 # Imported on first use, so that `cisa-text --help` does not wait for torch.
-_HOMES = {"Run": "runs.run", "load": "runs.run", "train": "runs.train", "two_bit": "studies.two_bit"}
+_HOMES = {
+    "PluginFault": "studies.check_plugin",
+    "Run": "runs.run",
+    "augment": "runs.preview",
+    "check_plugin": "studies.check_plugin",
+    "inspect": "runs.inspection",
+    "load": "runs.run",
+    "train": "runs.train",
+    "two_bit": "studies.two_bit",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,9 +9,13 @@ class Structure(StrEnum):
     CONFOUNDED_DESCENDANT = "confounded-descendant"  # parts of the text cause the label, others follow from it
 
 
-# The method that seeks the one invariance which each structure implies.
+INVARIANCE = {
+    Structure.ANTI_CAUSAL: "φ ⊥ E given Y",
+    Structure.CONFOUNDED_OUTCOME: "φ ⊥ E",
+    Structure.CONFOUNDED_DESCENDANT: "Y ⊥ E given φ",
+}
 MATCHING_METHOD = {
-    Structure.ANTI_CAUSAL: "girm",  # a consequence of φ ⊥ E given Y, which needs fewer rows than `conditional` does
-    Structure.CONFOUNDED_OUTCOME: "marginal",  # φ ⊥ E
-    Structure.CONFOUNDED_DESCENDANT: "sufficiency",  # Y ⊥ E given φ
+    Structure.ANTI_CAUSAL: "girm",  # which needs fewer rows than `conditional` does
+    Structure.CONFOUNDED_OUTCOME: "marginal",
+    Structure.CONFOUNDED_DESCENDANT: "sufficiency",
 }

@@ -43,3 +43,9 @@ def run(tmp_path_factory, quick):
     folder = tmp_path_factory.mktemp("trained")
     tiny.reviews().to_csv(folder / "reviews.csv", index=False)
     return cisa_text.train(folder / "reviews.csv", **quick, max_length=32, output=folder / "run")
+
+
+@pytest.fixture(scope="session")
+def steady_model(tmp_path_factory):
+    """Without dropout."""
+    return tiny.save_model(tmp_path_factory.mktemp("steady"), hidden_dropout_prob=0, attention_probs_dropout_prob=0)

@@ -24,6 +24,7 @@ def make_step(labels, domains, *, phi=None, logits=None, attributes=None, counts
         domains=domains,
         attributes=0 * labels if attributes is None else torch.as_tensor(attributes),
         counts=torch.ones_like(logits[:, 0]) if counts is None else counts,
+        classify=None,
         **others,
     )
 
@@ -45,7 +46,7 @@ def task_of(step):
 
 
 def prepared(name, step, **options):
-    method = Registry().method(name)(**options)
+    method = Registry().find("method", name)(**options)
     method.prepare(task_of(step))
     method.build(step.phi.shape[1])
     return method.to(step.phi.dtype)

@@ -1,6 +1,7 @@
 """Tiny random models and small tables, so that no test downloads anything."""
 
 import random
+from itertools import permutations
 
 import pandas as pd
 import torch
@@ -63,3 +64,15 @@ def reviews(rows_per_domain=40, domains=("books", "garden", "toys")):
             word, label = [("useful", "yes"), ("useless", "no")][row % 2]
             rows.append((f"{word} {words(rng.randint(4, 12), rng.random())}", label, domain))
     return pd.DataFrame(rows, columns=["text", "label", "domain"])
+
+
+def examples(table):
+    """As the readers would give them."""
+    return table.assign(**dict.fromkeys(("pair", "attribute", "group", "counterfactual"), ""), split="train")
+
+
+def with_mood(table):
+    """A word that goes with the label in two rows of three, and a ready edit that turns it."""
+    sunny = (table.label == "yes") ^ (table.index % 3 == 0)
+    texts = [table.text + sunny.map({True: a, False: b}) for a, b in permutations([" sunny", " gloomy"])]
+    return table.assign(text=texts[0], counterfactual=texts[1], mood=sunny)

@@ -1,11 +1,14 @@
 """What each command does. Imports wait until they are needed, so that `--help` answers at once."""
 
-from pathlib import Path
+import sys
+from collections.abc import Sequence
 from typing import Any
 
 import cisa_text
 from cisa_text.causal import Structure
-from cisa_text.settings import TwoBitSettings, validate
+from cisa_text.errors import InputError
+from cisa_text.options import validate
+from cisa_text.settings import TwoBitSettings
 
 
 def train(**settings: Any) -> None:
@@ -13,12 +16,8 @@ def train(**settings: Any) -> None:
 
 
 def predict(run: str, data: list[str], output: str, **columns: Any) -> None:
-    from cisa_text.data.writers import check_destination, write_csv
-
-    check_destination(Path(output), data)
-    table = cisa_text.load(run).predict_table(data, quiet=False, **columns)
-    write_csv(table, Path(output))
-    print(f"Wrote {len(table):,} rows to {output}.")
+    rows = cisa_text.load(run).predict_to_csv(data, output, quiet=False, **columns)
+    print(f"Wrote {rows:,} rows to {output}.")
 
 
 def evaluate(run: str, data: list[str], json: bool = False, **columns: Any) -> None:
@@ -42,4 +41,47 @@ def two_bit(json: bool = False, **settings: Any) -> None:
         print_json(results)
     else:
         no_sufficient = [s for s in Structure if not has_sufficient_representation(training_populations(s, asked))]
-        print_two_bit(results, asked == TwoBitSettings(method=asked.method), no_sufficient)
+        print_two_bit(results, asked == TwoBitSettings(method=asked.method, plugin=asked.plugin), no_sufficient)
+
+
+def inspect(json: bool = False, **settings: Any) -> None:
+    from cisa_text.report.inspection import print_inspection
+    from cisa_text.report.terminal import print_json
+
+    (print_json if json else print_inspection)(cisa_text.inspect(**settings))
+
+
+def augment(show: int = 5, **settings: Any) -> None:
+    from cisa_text.report.edits import print_edits
+
+    print_edits(cisa_text.augment(**settings, quiet=False), show)
+    if "output" in settings:
+        print(f"Wrote the rows and their edits to {settings['output']}.")
+
+
+def methods(plugin: Sequence[str] = ()) -> None:
+    from cisa_text.hooks.registry import Registry
+    from cisa_text.report.plugins import print_plugins
+
+    registry = Registry(plugin)
+    print_plugins("METHODS", registry.all("method"))
+    print_plugins("TEXT TRANSFORMATIONS", registry.all("transform"))
+    for failure in registry.failures:
+        print(failure, file=sys.stderr)
+
+
+def new_plugin(name: str) -> None:
+    from cisa_text.hooks.scaffold import new_plugin
+
+    folder = new_plugin(name)
+    print(f"Wrote {folder}/. Next:\n  pip install -e ./{folder}\n  cisa-text check-plugin {name}")
+
+
+def check_plugin(method: str, options: dict[str, dict[str, str]], plugin: Sequence[str] = ()) -> None:
+    for other in options.keys() - {method}:
+        raise InputError(f"There are options for {other!r}, and the method is {method!r}.")
+    try:
+        print(cisa_text.check_plugin(method, plugin, **options.get(method, {})))
+    except cisa_text.PluginFault as fault:
+        print(fault)
+        sys.exit(1)

@@ -1,11 +1,11 @@
 """Flags, generated from the typed settings."""
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NoReturn
 
 from cisa_text.errors import InputError, choices
-from cisa_text.settings import Checked, flag
+from cisa_text.options import Checked, flag
 
 
 class Parser(ArgumentParser):
@@ -24,16 +24,20 @@ class Parser(ArgumentParser):
         raise InputError(f"There is no flag {word}. {choices(word, known)}")
 
 
-def add_flags(parser: ArgumentParser, settings: type[Checked], show_defaults: bool = True) -> None:
+def add_flags(
+    parser: ArgumentParser, settings: type[Checked], only: Collection[str] = (), show_defaults: bool = True
+) -> None:
     """Values stay strings here: the settings convert and check them."""
     for name, field in settings.model_fields.items():
+        if only and name not in only:
+            continue
         default = ",".join(map(str, field.default)) if isinstance(field.default, list) else field.default
         about = field.description or ""
-        if not show_defaults:
+        if not show_defaults and name != "plugin":
             about = about.partition(" (default")[0] + " (default: the run's)"
         elif default:
             about += f" (default: {default})"
-        if name == "data":
+        if name in ("data", "plugin"):
             parser.add_argument(flag(name), nargs="+", action="extend", metavar="FILE", help=about)
         elif field.annotation is bool:
             parser.add_argument(flag(name), action=BooleanOptionalAction, help=about)

@@ -7,7 +7,9 @@ from importlib.metadata import version
 from cisa_text.cli import commands
 from cisa_text.cli.flags import Parser, add_flags, method_options
 from cisa_text.errors import InputError
-from cisa_text.settings import Columns, Settings, TwoBitSettings
+from cisa_text.settings import ONLY_IN_TRAINING, Columns, DataSettings, Reading, Settings, TwoBitSettings
+
+TAKE_OPTIONS = ("train", "augment", "check-plugin")  # of plugins, whose flags the parser cannot know
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -16,8 +18,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print(f"cisa-text: {error}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        print("cisa-text: interrupted.", file=sys.stderr)
+    except KeyboardInterrupt as interrupt:
+        print(f"cisa-text: interrupted. {interrupt}".strip(), file=sys.stderr)
         return 130
     return 0
 
@@ -27,7 +29,7 @@ def _run(arguments: Sequence[str] | None) -> None:
     parsed, extra = parser.parse_known_args(arguments)
     values = vars(parsed)
     command = values.pop("command")
-    if command == "train":
+    if command in TAKE_OPTIONS:
         values["options"] = method_options(subparsers[command], extra)
     elif extra:
         subparsers[command].refuse(extra[0])
@@ -39,27 +41,45 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     parser.add_argument("--version", action="version", version=version("cisa-text"))
     subparsers = parser.add_subparsers(dest="command", required=True)
 
-    train = subparsers.add_parser(
-        "train",
-        help="train a classifier and score it on held-out domains",
-        epilog="A method's own options are written --METHOD.OPTION VALUE, as in --marginal.weight 2.",
-    )
-    train.add_argument("--config", metavar="FILE", help="YAML settings, which flags override")
+    def add(name: str, about: str) -> Parser:
+        own = "A plugin's own options are written --NAME.OPTION VALUE. cisa-text methods lists them."
+        return subparsers.add_parser(name, help=about, description=about, epilog=own if name in TAKE_OPTIONS else None)
+
+    train = add("train", "train a classifier and score it on held-out domains")
     add_flags(train, Settings)
     train.add_argument("--quiet", action="store_true", help="print only errors")
 
-    predict = subparsers.add_parser("predict", help="add a run's predictions to a file")
-    evaluate = subparsers.add_parser("evaluate", help="score a run on a labelled file")
+    predict = add("predict", "add a run's predictions to a file")
+    evaluate = add("evaluate", "score a run on a labelled file")
     for command in (predict, evaluate):
         command.add_argument("run", metavar="RUN", help="a run folder")
         command.add_argument(
             "--data", nargs="+", action="extend", required=True, metavar="FILE", help="the rows to read"
         )
-        add_flags(command, Columns, show_defaults=False)
+    add_flags(predict, Columns, show_defaults=False)
+    add_flags(evaluate, Reading, Reading.model_fields.keys() - ONLY_IN_TRAINING, show_defaults=False)
     predict.add_argument("--output", required=True, metavar="FILE.csv", help="where to write the rows")
 
-    two_bit = subparsers.add_parser("two-bit", help="show exactly which method works under which causal structure")
+    inspect = add("inspect", "show what training would see, without a model")
+    add_flags(inspect, DataSettings)
+
+    augment = add("augment", "preview the edits of a text transformation, or save them")
+    add_flags(augment, Settings, {*Columns.model_fields, "data", "counterfactual_column", "transform", "seed"})
+    augment.add_argument("--show", type=int, metavar="N", help="how many edits to print (default: 5)")
+    augment.add_argument("--output", metavar="FILE.csv", help="write the rows, with a counterfactual column")
+
+    two_bit = add("two-bit", "show exactly which method works under which causal structure")
     add_flags(two_bit, TwoBitSettings)
-    for command in (evaluate, two_bit):
+
+    methods = add("methods", "list the methods and text transformations, with their options")
+    add("new-plugin", "write a package with a working method").add_argument("name", metavar="NAME")
+    check_plugin = add("check-plugin", "look for the faults that break a method silently")
+    check_plugin.add_argument("method", metavar="METHOD")
+
+    for command in (methods, check_plugin):
+        add_flags(command, Columns, {"plugin"})
+    for command in (train, inspect, augment):
+        command.add_argument("--config", metavar="FILE", help="YAML settings, which flags override")
+    for command in (evaluate, inspect, two_bit):
         command.add_argument("--json", action="store_true", help="print JSON instead of tables")
     return parser, subparsers.choices

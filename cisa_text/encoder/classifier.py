@@ -67,12 +67,15 @@ class Classifier(nn.Module, ABC):
         return self.eval().forward(pooled)
 
     def predict(
-        self, texts: Sequence[str], pairs: Sequence[str], advance: Callable[[int], object]
+        self, texts: Sequence[str], pairs: Sequence[str], advance: Callable[[int], object] | None
     ) -> NDArray[np.float64]:
         return probabilities(self.classify(self.encode(tokenize(self.tokenizer, texts, pairs), advance)).logits)
 
     def head_parameters(self) -> list[nn.Parameter]:
         return list(nn.ModuleList(self.head_layers).parameters())
+
+    def trained_parameters(self) -> list[nn.Parameter]:
+        return [parameter for parameter in self.parameters() if parameter.requires_grad]
 
     def freeze_encoder(self) -> None:
         self.requires_grad_(False)
@@ -83,12 +86,16 @@ class Classifier(nn.Module, ABC):
         return [layer for layer in nn.ModuleList(self.head_layers).modules() if isinstance(layer, nn.Linear)]
 
     @property
+    def last_linear(self) -> nn.Linear:
+        return self.head_linears[-1]
+
+    @property
     def pooled_size(self) -> int:
         return self.head_linears[0].in_features
 
     @property
     def phi_size(self) -> int:
-        return self.head_linears[-1].in_features
+        return self.last_linear.in_features
 
     @property
     def device(self) -> torch.device:

@@ -14,8 +14,7 @@ from cisa_text.encoder.classifier import Classifier
 from cisa_text.encoder.packed import PackedClassifier
 from cisa_text.encoder.padded import PaddedClassifier
 from cisa_text.errors import InputError, first_line
-
-DEFAULT_MAX_LENGTH = 512
+from cisa_text.settings import DEFAULT_MAX_LENGTH
 
 
 def load_pretrained(name: str, classes: Sequence[str], max_length: int | None) -> Classifier:
@@ -41,9 +40,12 @@ def load_trained(folder: Path) -> Classifier:
 
 def save_model(classifier: Classifier, folder: Path, card: str) -> None:
     """A plain Hugging Face folder, which needs nothing of this package."""
-    with _quiet_transformers():
-        classifier.model.save_pretrained(folder)
-        classifier.tokenizer.save_pretrained(folder)
+    try:
+        with _quiet_transformers():
+            classifier.model.save_pretrained(folder)
+            classifier.tokenizer.save_pretrained(folder)
+    except SafetensorError as error:
+        raise OSError(f"Cannot save the model: {error}") from error
     (folder / "README.md").write_text(card, encoding="utf-8")
 
 

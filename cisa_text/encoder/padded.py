@@ -39,7 +39,7 @@ class PaddedClassifier(Classifier):
 
     def head(self, pooled: Tensor) -> Outputs:
         # The head has no entrance of its own, so `pooled` takes the place of a short text's state.
-        dense, last = self.head_linears[0], self.head_linears[-1]
+        dense, last = self.head_linears[0], self.last_linear
         phi: list[Tensor] = []
         with (
             dense.register_forward_pre_hook(lambda *_: (pooled,)),

@@ -1,7 +1,7 @@
 """Classification scores, domain by domain."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,21 @@ from sklearn.metrics import f1_score, recall_score, roc_auc_score
 from cisa_text.data.names import in_order
 
 
+class Cell(TypedDict):
+    label: str
+    attribute: str
+    n: int
+    accuracy: float
+
+
 class Scores(TypedDict):
     n: int
     accuracy: float
     balanced_accuracy: float
     macro_f1: float
     auroc: float | None  # undefined on rows of a single class
+    cells: NotRequired[list[Cell]]  # where the rows have an attribute
+    worst_cell_accuracy: NotRequired[float]
 
 
 def score(labels: NDArray[np.int64], probabilities: NDArray[np.float64]) -> Scores:
@@ -37,4 +46,11 @@ def score_by_domain(
 ) -> dict[str, Scores]:
     labels = pd.Index(classes).get_indexer(examples.label)
     rows = examples.groupby("domain").indices
-    return {domain: score(labels[rows[domain]], probabilities[rows[domain]]) for domain in in_order(rows)}
+    scores = {domain: score(labels[rows[domain]], probabilities[rows[domain]]) for domain in in_order(rows)}
+    if (examples.attribute != "").any():
+        right = examples.assign(right=probabilities.argmax(1) == labels).groupby(["domain", "label", "attribute"]).right
+        for (domain, label, attribute), cell in right:
+            own = scores[domain].setdefault("cells", [])
+            own.append(Cell(label=label, attribute=attribute, n=len(cell), accuracy=float(cell.mean())))
+            scores[domain]["worst_cell_accuracy"] = min(cell["accuracy"] for cell in own)
+    return scores

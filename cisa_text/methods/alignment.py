@@ -6,11 +6,12 @@ from typing import Literal
 from torch import Tensor
 
 from cisa_text.methods.adversary import Adversary
-from cisa_text.methods.contract import Step, option
+from cisa_text.methods.contract import Step
 from cisa_text.methods.groups import Grouped
 from cisa_text.methods.kernels import gaussian_kernel, moment_kernel
 from cisa_text.methods.penalty import Penalty
 from cisa_text.methods.statistics import squared_gap
+from cisa_text.options import option
 
 
 class Alignment(Grouped, Penalty):

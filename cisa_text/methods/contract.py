@@ -1,15 +1,14 @@
 """The host owns the machinery; a method owns its mathematics."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
-from pydantic import Field
 from torch import Tensor, nn
 
 from cisa_text.causal import Structure
 from cisa_text.methods.losses import Loss
-from cisa_text.settings import Checked, flag, validate
+from cisa_text.options import Configurable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +19,11 @@ class Task:
     counts: Tensor  # (domains, classes): the training split's rows
     attribute_counts: Tensor | None = None  # (attribute values, classes), given --attribute-column
     loss: Loss = Loss.CROSS_ENTROPY
+
+    @staticmethod
+    def count(groups: Tensor, labels: Tensor, group_count: int, classes: int) -> Tensor:
+        """(groups, classes): the rows of each."""
+        return (groups * classes + labels).bincount(minlength=group_count * classes).view(-1, classes).float()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,12 +36,23 @@ class Step:
     domains: Tensor
     attributes: Tensor  # all zero without --attribute-column
     counts: Tensor  # how many examples each row stands for: one, in a batch of texts
+    classify: Callable[[Tensor], Tensor]  # the last Linear, for the logits of any other φ
     progress: float = 1.0  # the share of training that is done
     loss: Loss = Loss.CROSS_ENTROPY
+    edited_phi: Tensor | None = None  # see `edited`
+    edited_logits: Tensor | None = None
+    given_losses: Tensor | None = None  # see `Method.losses`
 
     @property
     def losses(self) -> Tensor:
-        return self.loss.of_rows(self.logits, self.labels)
+        return self.loss.of_rows(self.logits, self.labels) if self.given_losses is None else self.given_losses
+
+    @property
+    def edited(self) -> "Step":
+        """The same rows, each with an edit of its text. A text that has no edit stands for itself."""
+        if self.edited_phi is None or self.edited_logits is None:
+            raise AttributeError("A step holds edits only for a method that sets `needs_edits = True`.")
+        return replace(self, phi=self.edited_phi, logits=self.edited_logits, given_losses=None)
 
     @property
     def residuals(self) -> Tensor:
@@ -53,33 +68,26 @@ class Step:
         return 1.0 if self.progress >= share else self.progress / share
 
 
-def option(default: Any, description: str, *, search: tuple[float, float] | None = None, **limits: Any) -> Any:
-    """Declare an option, with the range worth searching and pydantic's limits, such as `ge=0`."""
-    return Field(default, description=description, json_schema_extra={"search": search and list(search)}, **limits)
-
-
-class Method(nn.Module):
+class Method(Configurable, nn.Module):
     """Override only what the method needs. With nothing overridden, it is plain risk minimisation."""
 
-    name: ClassVar[str]
     structures: ClassVar[frozenset[Structure]] = frozenset()  # those for which the theory supports it
     harm: ClassVar[str] = "nothing in it rules out a shortcut that holds in every training domain"  # under the others
+    needs_edits: bool = False  # whether steps should hold `edited`
+    dropout: bool = True  # False turns it off for the whole run
     window: int = 0  # the fewest rows that `terms` should see: the host adds recent ones to the batch
     earliest_checkpoint: float = 0.0  # the share of training before which no checkpoint is chosen
     learning_rate: float = 1e-3  # of the method's own modules
-
-    class Options(Checked):
-        """A subclass's fields become flags, YAML keys and `self.options`."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__()
-        self.options: Any = validate(self.Options, options, lambda name: flag(f"{self.name}.{name}"))
 
     def prepare(self, task: Task) -> None:
         """Before the model loads: keep what is needed of `task`, or raise `InputError` if it rules the method out."""
 
     def build(self, phi_size: int) -> None:
         """Create trainable modules."""
+
+    def losses(self, step: Step) -> Tensor | None:
+        """A replacement for each row's loss in the risk. The next method finds it as `step.losses`."""
+        return None
 
     def weights(self, step: Step) -> Tensor | None:
         """A weight for each row's loss. Several methods' weights multiply."""

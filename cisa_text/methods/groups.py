@@ -5,7 +5,8 @@ from typing import Literal
 from torch import Tensor
 
 from cisa_text.errors import InputError
-from cisa_text.methods.contract import Method, Step, Task, option
+from cisa_text.methods.contract import Method, Step, Task
+from cisa_text.options import option
 
 
 def require_groups(method: Method, sizes: Tensor, kind: str = "training domains") -> None:

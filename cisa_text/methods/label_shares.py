@@ -8,7 +8,7 @@ from torch import Tensor
 from cisa_text.data.names import find
 from cisa_text.errors import InputError, listing
 from cisa_text.methods.contract import Task
-from cisa_text.settings import split_names
+from cisa_text.options import split_names
 
 
 def _as_mapping(value: Any) -> Any:

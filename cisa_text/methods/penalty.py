@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from cisa_text.methods.contract import Method, Step, option
+from cisa_text.methods.contract import Method, Step
+from cisa_text.options import option
 
 # Below this, a penalty eases off. A calibrated predictor that is right 72% of the time reaches it.
 FULL_STRENGTH_DISCRIMINATION = 0.2

@@ -1,147 +1,142 @@
-"""Carry out a plan: load the model, fit it, score it and save the run."""
+"""Carry out a plan: claim the folder, fit the model, score it and save the run."""
 
 import json
-from collections.abc import Mapping
-from contextlib import nullcontext
-from functools import partial
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import pandas as pd
-import torch
 from accelerate import Accelerator
-from accelerate.utils import broadcast_object_list, set_seed
-from torch import Tensor
+from accelerate.utils import broadcast_object_list
 
-from cisa_text.encoder.cache import FeatureCache
-from cisa_text.encoder.classifier import probabilities
-from cisa_text.encoder.loading import load_pretrained, save_model
-from cisa_text.encoder.tokens import Tokens, tokenize
+from cisa_text.encoder.loading import save_model
 from cisa_text.errors import InputError, listing
-from cisa_text.evaluation.metrics import score_by_domain
+from cisa_text.hooks import Observer
 from cisa_text.report.model_card import model_card
 from cisa_text.report.terminal import Terminal
 from cisa_text.runs import folder
-from cisa_text.runs.methods import misfits
+from cisa_text.runs.checkpoints import Checkpoints
+from cisa_text.runs.experiment import Experiment
 from cisa_text.runs.plan import Plan
-from cisa_text.runs.run import Run
-from cisa_text.training.hardware import choose_precision, reusing_memory, start_accelerator, using_threads
-from cisa_text.training.loop import fit
-from cisa_text.training.objective import Objective
-from cisa_text.training.processes import encode_together
-from cisa_text.training.rows import Rows
-from cisa_text.training.schedule import plan_schedule
+from cisa_text.runs.resuming import continued, fingerprints, require_same_data, stored_config
+from cisa_text.runs.run import Run, load
+from cisa_text.settings import Settings
+from cisa_text.training.hardware import reusing_memory, start_accelerator, using_threads
+from cisa_text.training.interrupts import deferred_interrupts
+from cisa_text.training.trackers import Trackers
+
+SCORED = ("validation", "in_domain_test", "test")
+
+
+class Start(NamedTuple):
+    """What the process that writes finds in the folder, and tells the others."""
+
+    path: Path
+    settings: Settings
+    state: dict[str, Any] | None = None
+    finished: tuple[Settings, dict[str, Any]] | None = None
 
 
 def execute(plan: Plan, quiet: bool) -> Run:
-    accelerator = start_accelerator()
+    accelerator, trackers = start_accelerator(), Trackers(plan.settings.tracker)
     if min(plan.settings.batch_size, len(plan.splits.train)) < accelerator.num_processes:
         raise InputError(f"A batch has fewer rows than the {accelerator.num_processes} processes. Raise --batch-size.")
-    writes = accelerator.is_main_process
+    writes, data = accelerator.is_main_process, fingerprints(plan.splits)
     terminal = Terminal(quiet or not writes)
-    with (
-        folder.claim(plan.settings.output, plan.settings.overwrite) if writes else nullcontext(Path()) as path,
-        using_threads(plan.settings.threads),
-        reusing_memory(),
-    ):
+    with ExitStack() as stack:
+        start: Start = broadcast_object_list([_claim(plan.settings, data, stack) if writes else None])[0]
+        if start.finished:
+            terminal.note(f"The run in {start.path} is already finished.")
+            return Run(start.path.absolute(), *start.finished)
+        stack.enter_context(using_threads(plan.settings.threads))
+        stack.enter_context(reusing_memory())
+        stack.callback(accelerator.free_memory)
         _describe(plan, terminal)
-        execution = _Execution(plan, accelerator, terminal)
-        metrics = execution.fit_and_score()
-        scores = {split: metrics[split] for split in ("validation", "test")}
-        terminal.scores(scores)
+        experiment = Experiment(plan, start.settings, accelerator, terminal)
+        settings, path = experiment.settings, start.path
+        if start.state:
+            experiment.training.load_state_dict(start.state)
+            start.state.clear()
+        resumed_from = experiment.training.progress.step
+        checkpoints, observers = None, []
         if writes:
-            with folder.publishing(path) as scratch:
-                save_model(
-                    execution.classifier,
-                    scratch / folder.MODEL,
-                    model_card(execution.settings, plan.splits.classes, scores),
-                )
-                (scratch / folder.CONFIG).write_text(execution.settings.to_yaml(), encoding="utf-8")
-                (scratch / folder.METRICS).write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
+            checkpoints, observers = Checkpoints(path, data), [trackers, *(kind() for kind in plan.observers)]
+            stack.enter_context(checkpoints.keeping(settings, afresh=not resumed_from))
+        for observer in observers:
+            observer.started(settings, path)
+        _train(experiment, accelerator, checkpoints, observers, stack.enter_context(deferred_interrupts()))
+        metrics: dict[str, Any] = experiment.score(resumed_from) | {"dropped": dict(plan.dropped), "data": data}
+        terminal.scores({split: metrics.get(split, {}) for split in SCORED})
+        if writes:
+            _publish(experiment, plan.splits.classes, metrics, path)
+    for observer in observers:
+        observer.finished(metrics)
     terminal.note(f"Saved the run in {path}.")
-    accelerator.free_memory()
-    return Run(broadcast_object_list([path.absolute()])[0], execution.settings, metrics)
+    accelerator.wait_for_everyone()
+    return Run(path.absolute(), settings, metrics)
+
+
+def _claim(settings: Settings, data: dict[str, str], stack: ExitStack) -> Start:
+    path = stack.enter_context(folder.claim(settings.output, settings.overwrite, settings.resume))
+    if not (settings.resume and (config := stored_config(path))):
+        return Start(path, settings)
+    settings = continued(settings, config)
+    if folder.is_unfinished(path):
+        return Start(path, settings, state=Checkpoints(path, data).load())
+    run = load(path)
+    require_same_data(run.metrics["data"], data)
+    return Start(path, settings, finished=(run.settings, run.metrics))
 
 
 def _describe(plan: Plan, terminal: Terminal) -> None:
     splits = plan.splits
-    if plan.settings.data is None:
-        terminal.note("No --data: this is the demo, on generated reviews in which sentiment is a planted shortcut.")
+    for note in plan.notes:
+        terminal.note(note)
     terminal.dropped(plan.dropped)
     terminal.note(
         f"{len(splits.train):,} training and {len(splits.validation):,} validation rows "
         f"from {listing(splits.domains)}. Labels: {listing(splits.classes)}."
     )
-    if splits.test.empty:
+    if not plan.settings.test_domains:
         terminal.note("No --test-domains: the scores will say nothing about new domains.")
-    for line in misfits(plan.methods, plan.settings.structure):
-        terminal.note(line)
 
 
-class _Execution:
-    def __init__(self, plan: Plan, accelerator: Accelerator, terminal: Terminal) -> None:
-        self.plan, self.accelerator, self.terminal = plan, accelerator, terminal
-        asked = plan.settings
-        set_seed(asked.seed)
-        self.classifier = load_pretrained(asked.model, plan.splits.classes, asked.max_length).to(accelerator.device)
-        self.schedule = plan_schedule(asked, len(plan.splits.train), self.classifier.pooled_size)
-        self.settings = asked.model_copy(
-            update={
-                "epochs": self.schedule.epochs,
-                "learning_rate": self.schedule.learning_rate,
-                "max_length": self.classifier.tokenizer.model_max_length,
-                "precision": "fp32" if asked.freeze_encoder else choose_precision(asked.precision, accelerator.device),
-            }
-        )
-        self.encode = self.classifier.encode
-        if asked.freeze_encoder:
-            self.classifier.freeze_encoder()
-            self.encode = FeatureCache(self.classifier).encode
+def _train(
+    experiment: Experiment,
+    accelerator: Accelerator,
+    checkpoints: Checkpoints | None,
+    observers: Sequence[Observer],
+    interrupts: Sequence[float],
+) -> None:
+    training, settings, terminal = experiment.training, experiment.settings, experiment.terminal
+    progress = training.progress
+    terminal.note(
+        f"{f'Resuming from step {progress.step}:' if progress.step else 'Training'} {settings.model} "
+        f"with {' and '.join(settings.method)} on {accelerator.device.type}, in {settings.precision}."
+    )
+    with terminal.progress("Training", experiment.schedule.steps, "step", done=progress.step) as bar:
+        for terms, validation in training.steps():
+            bar.set_postfix(terms, refresh=False)
+            bar.update()
+            for observer in observers:
+                observer.stepped(progress.step, terms)
+                if validation:
+                    observer.validated(progress.step, validation)
+            if interrupts:
+                accelerator.set_trigger()
+            stopping = accelerator.check_trigger()  # every process stops at the same step
+            if checkpoints and (stopping or checkpoints.is_due(progress.step, settings.save_steps)):
+                checkpoints.save(training.state_dict())
+            if stopping:
+                accelerator.wait_for_everyone()  # the launcher ends the others as soon as one exits
+                raise KeyboardInterrupt(f"Saved step {progress.step}. Run again with --resume and the same --output.")
+    for name in progress.idle_terms:
+        terminal.note(f"{name} was zero at every step, so it had no effect. Check its weight and groups.")
 
-    def fit_and_score(self) -> dict[str, Any]:
-        splits, settings = self.plan.splits, self.settings
-        train, validation = self._rows(splits.train, "training"), self._rows(splits.validation, "validation")
-        # A longer memory would often hold a row twice, and pairing a row with itself biases a penalty.
-        objective = Objective(self.plan.methods, self.classifier.phi_size, most_remembered=len(splits.train) // 2)
-        objective.to(self.accelerator.device)
-        self.terminal.note(
-            f"Training {settings.model} with {' and '.join(settings.method)} "
-            f"on {self.accelerator.device.type}, in {settings.precision}."
-        )
-        with self.terminal.progress("Training", self.schedule.steps, "step") as bar:
 
-            def on_step(terms: Mapping[str, float]) -> None:
-                bar.set_postfix(terms, refresh=False)
-                bar.update()
-
-            result = fit(
-                self.accelerator, self.classifier, objective, train, validation, self.schedule, settings, on_step
-            )
-        for name in result.idle_terms:
-            self.terminal.note(f"{name} was zero at every step, so it had no effect. Check its weight and groups.")
-        test_logits = self.classifier.classify(self._pooled(splits.test, "test")).logits
-        return {
-            "test": score_by_domain(splits.test, splits.classes, probabilities(test_logits)),
-            "validation": score_by_domain(splits.validation, splits.classes, probabilities(result.validation_logits)),
-            "train": {
-                "texts": result.texts,
-                "seconds": result.seconds,
-                "resumed_from_step": 0,
-                "steps": self.schedule.steps,
-                "selected_step": result.selected_step,
-                "history": result.history,
-            },
-            "dropped": dict(self.plan.dropped),
-        }
-
-    def _rows(self, examples: pd.DataFrame, name: str) -> Rows:
-        inputs = self._pooled(examples, name) if self.settings.freeze_encoder else self._tokens(examples)
-        return Rows(inputs, *torch.tensor(self.plan.splits.codes(examples), device=self.accelerator.device))
-
-    def _tokens(self, examples: pd.DataFrame) -> list[Tokens]:
-        return tokenize(self.classifier.tokenizer, examples.text.tolist(), examples.pair.tolist())
-
-    def _pooled(self, examples: pd.DataFrame, name: str) -> Tensor:
-        own_rows = -(-len(examples) // self.accelerator.num_processes)
-        with self.terminal.progress(f"Encoding {name} rows", own_rows, "text") as bar:
-            return encode_together(self.accelerator, partial(self.encode, advance=bar.update), self._tokens(examples))
+def _publish(experiment: Experiment, classes: Sequence[str], metrics: dict[str, Any], path: Path) -> None:
+    card = model_card(experiment.settings, classes, {split: metrics.get(split, {}) for split in SCORED})
+    with folder.publishing(path) as scratch:
+        save_model(experiment.classifier, scratch / folder.MODEL, card)
+        (scratch / folder.CONFIG).write_text(experiment.settings.to_yaml(), encoding="utf-8")
+        (scratch / folder.METRICS).write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")

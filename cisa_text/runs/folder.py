@@ -1,5 +1,6 @@
 """The run folder. An earlier run in it stays whole until its replacement is."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,6 +14,9 @@ from cisa_text.errors import InputError
 
 MODEL, CONFIG, METRICS = "model", "config.yaml", "metrics.json"
 PARTS = (MODEL, CONFIG, METRICS)
+CHECKPOINT = "checkpoint"  # a folder, which is there while the run is unfinished
+STATE = "state.safetensors"
+SCRATCH = ".unfinished-"
 LOCK = ".lock"
 DEFAULT_PARENT = Path("runs")
 
@@ -21,8 +25,13 @@ def is_run(folder: Path) -> bool:
     return all((folder / part).exists() for part in PARTS)
 
 
+def is_unfinished(folder: Path) -> bool:
+    config = folder / CHECKPOINT / CONFIG
+    return config.is_file() and config.read_bytes().startswith(b"format_version")
+
+
 @contextmanager
-def claim(output: str | None, overwrite: bool) -> Iterator[Path]:
+def claim(output: str | None, overwrite: bool, resume: bool = False) -> Iterator[Path]:
     """Hold the folder for one run. A run that fails leaves no empty folder behind."""
     with ExitStack() as stack:
         try:
@@ -38,28 +47,53 @@ def claim(output: str | None, overwrite: bool) -> Iterator[Path]:
                 f"Cannot write to {output or DEFAULT_PARENT}: {error.strerror}. Choose another --output."
             ) from None
         stack.callback(_remove_lock, folder)
-        _refuse_to_replace(folder, overwrite)
+        _refuse_to_replace(folder, overwrite or resume)
+        for leftover in folder.glob(f"{SCRATCH}*"):
+            shutil.rmtree(leftover)
         yield folder
 
 
 @contextmanager
 def publishing(folder: Path) -> Iterator[Path]:
     """A scratch folder for the parts, which move into place once all are written."""
-    with TemporaryDirectory(dir=folder, prefix=".unfinished-") as scratch:
-        yield Path(scratch)
-        if (folder / MODEL).exists():
-            shutil.move(folder / MODEL, Path(scratch) / "replaced")
+    with scratch_in(folder) as scratch:
+        yield scratch
+        flush(scratch)
+        discard(folder / MODEL)
         for part in PARTS:
-            (Path(scratch) / part).replace(folder / part)
+            (scratch / part).replace(folder / part)
+    discard(folder / CHECKPOINT)
 
 
-def _refuse_to_replace(folder: Path, overwrite: bool) -> None:
-    if is_run(folder):
-        if not overwrite:
-            raise InputError(
-                f"{folder} already holds a run. Choose another --output, or add --overwrite to replace it."
-            )
-    elif taken := [part for part in PARTS if (folder / part).exists()]:
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    with TemporaryDirectory(dir=folder, prefix=SCRATCH) as scratch:
+        yield Path(scratch)
+
+
+def flush(folder: Path) -> None:
+    """Onto the disk, so that no power cut leaves a renamed file without its contents."""
+    for path in filter(Path.is_file, folder.rglob("*")):
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+
+
+def discard(part: Path) -> None:
+    """In one step, so that a kill never leaves half of it."""
+    if part.exists():
+        with scratch_in(part.parent) as scratch:
+            part.replace(scratch / part.name)
+
+
+def _refuse_to_replace(folder: Path, asked: bool) -> None:
+    if (folder / CHECKPOINT / STATE).exists() and not asked:
+        raise InputError(
+            f"{folder} holds an unfinished run. Add --resume to continue it, or --overwrite to replace it."
+        )
+    if is_run(folder) and not asked:
+        raise InputError(f"{folder} already holds a run. Choose another --output, or add --overwrite to replace it.")
+    ours = (*PARTS, CHECKPOINT) if is_unfinished(folder) else PARTS if is_run(folder) else ()
+    if taken := [part for part in (*PARTS, CHECKPOINT) if part not in ours and (folder / part).exists()]:
         raise InputError(f"{folder} is not a run, and its {taken[0]} would be lost. Choose another --output.")
 
 

@@ -1,9 +1,9 @@
 """The methods that a run asks for, checked against its data."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
 
 import torch
-from torch import Tensor
 
 from cisa_text.causal import MATCHING_METHOD, Structure
 from cisa_text.data.splits import Splits
@@ -12,14 +12,19 @@ from cisa_text.hooks.registry import Registry
 from cisa_text.methods import Method, Task
 from cisa_text.settings import Settings
 
-MOST_ATTRIBUTE_VALUES = 1000
 
-
-def prepare_methods(settings: Settings, splits: Splits) -> list[Method]:
-    registry = Registry()
-    methods = [registry.method(name)(**settings.options.get(name, {})) for name in dict.fromkeys(settings.method)]
-    for name in settings.options.keys() - set(settings.method):
-        raise InputError(f"There are options for {name!r}, which this run does not use. Add it to --method.")
+def prepare_methods(
+    settings: Settings, splits: Splits, registry: Registry, instances: Sequence[Method]
+) -> list[Method]:
+    given = {method.name: method for method in instances}
+    for name in given.keys() & settings.options.keys():
+        if given[name].options != given[name].Options(**given[name].options.model_dump() | settings.options[name]):
+            raise InputError(f"{name} was given as an object, so give its options to its constructor.")
+    # Copies, so that the same object can start another run from the same state.
+    methods = [
+        deepcopy(given[name]) if name in given else registry.find("method", name)(**settings.options.get(name, {}))
+        for name in dict.fromkeys(settings.method)
+    ]
     task = _task(settings, splits)
     for method in methods:
         method.prepare(task)
@@ -34,19 +39,12 @@ def misfits(methods: Iterable[Method], structure: Structure | None) -> Iterator[
 
 
 def _task(settings: Settings, splits: Splits) -> Task:
-    if len(splits.attributes) > min(MOST_ATTRIBUTE_VALUES, max(2, len(splits.train) // 2)):
-        raise InputError(
-            f"{settings.attribute_column!r} has {len(splits.attributes):,} values in {len(splits.train):,} training "
-            "rows, too many to form groups. Give --attribute-column a column of categories, or bin this one."
-        )
     labels, domains, attributes = torch.from_numpy(splits.codes(splits.train))
-
-    def by_label(values: Tensor, count: int) -> Tensor:
-        classes = len(splits.classes)
-        return torch.bincount(values * classes + labels, minlength=count * classes).view(count, classes).float()
-
+    classes = len(splits.classes)
     return Task(
         classes=splits.classes,
-        counts=by_label(domains, len(splits.domains)),
-        attribute_counts=by_label(attributes, len(splits.attributes)) if settings.attribute_column else None,
+        counts=Task.count(domains, labels, len(splits.domains), classes),
+        attribute_counts=Task.count(attributes, labels, len(splits.attributes), classes)
+        if settings.attribute_column
+        else None,
     )

@@ -1,18 +1,22 @@
 """All that can be settled, and refused, before a model loads."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cisa_text.causal import MATCHING_METHOD, Structure
-from cisa_text.data.examples import pair_column, read_examples
-from cisa_text.data.names import fold
-from cisa_text.data.readers import Data, read_tables
-from cisa_text.data.splits import Splits, split_by_domain
-from cisa_text.errors import InputError
-from cisa_text.settings import IN_MEMORY, Settings
-from cisa_text.synthetic.reviews import TEST_DOMAIN, generate_reviews
+from cisa_text.causal import MATCHING_METHOD
+from cisa_text.data.splits import Splits
+from cisa_text.data.tables import Data
+from cisa_text.errors import InputError, choices
+from cisa_text.hooks import Observer
+from cisa_text.hooks.registry import Registry
+from cisa_text.runs.data import prepare_data
+from cisa_text.runs.edits import make_transforms
+from cisa_text.settings import Settings
+from cisa_text.transforms import Transform
 
 if TYPE_CHECKING:
     from cisa_text.methods import Method
@@ -23,43 +27,50 @@ class Plan:
     settings: Settings
     splits: Splits
     methods: "list[Method]"
+    transforms: list[Transform]
+    observers: list[type[Observer]]
     dropped: Counter[str]
+    notes: list[str]
 
 
-def make_plan(settings: Settings, table: "Data | None") -> Plan:
-    """`table` is data in memory, which takes the place of the files in `settings`."""
-    others = {"text": settings.text_column, "domain": settings.domain_column, "attribute": settings.attribute_column}
-    for role, column in others.items():
-        if column and fold(column) == fold(settings.label_column):
-            raise InputError(
-                f"{column!r} cannot be the label and the {role}. Check --label-column and --{role}-column."
-            )
+def make_plan(settings: Settings, table: "Data | None", instances: "Sequence[Method]" = ()) -> Plan:
+    """`instances` are methods that were given as objects. They take the place of plugins of their names."""
+    _check_lora(settings)
     if not settings.method:
         matching = MATCHING_METHOD[settings.structure] if settings.structure else "erm"
         settings = settings.model_copy(update={"method": [matching]})
-    if table is not None:
-        settings = settings.model_copy(update={"data": [IN_MEMORY]})
-    elif settings.data == [IN_MEMORY]:
-        raise InputError("These settings come from a run on a table in memory. Give the data again, with --data.")
-    elif settings.data is None:
-        table = generate_reviews(settings.structure or Structure.CONFOUNDED_OUTCOME)
-        settings = settings.model_copy(update={"test_domains": settings.test_domains or [TEST_DOMAIN]})
-    tables = read_tables(settings.data if table is None else table, settings.text_column)
-    settings = settings.model_copy(update={"text_pair_column": pair_column(tables, settings)})
-    examples, dropped = read_examples(tables, settings)
-    splits = split_by_domain(examples, settings.test_domains, settings.validation_share, settings.seed)
-    dropped["a test text that also occurs in a training domain"] = splits.leaked
+    data = prepare_data(settings, table, demo=settings.structure)
+    settings, splits = data.settings, data.splits
 
-    from cisa_text.runs.methods import prepare_methods  # imports torch: mistakes in the data are reported first
+    from cisa_text.runs.methods import misfits, prepare_methods  # imports torch: mistakes in the data come first
 
-    methods = prepare_methods(settings, splits)
-    # Absolute paths, so that config.yaml repeats the run from any folder.
+    registry = Registry(settings.plugin)
+    methods = prepare_methods(settings, splits, registry, instances)
+    needs_edits = any(method.needs_edits for method in methods)
+    if settings.transform and not needs_edits:
+        raise InputError("No method of this run uses --transform. Add counterfactual or augment to --method.")
+    transforms = make_transforms(settings, registry) if needs_edits else []
+    options = {part.name: part.options.model_dump(mode="json") for part in (*methods, *transforms)}
+    for name in settings.options.keys() - options.keys():
+        raise InputError(
+            f"There are options for {name!r}, which this run does not use. Add it to --method or --transform. "
+            + choices(name, options)
+        )
+    for transform in transforms:
+        transform.check(splits.train.text.tolist(), splits.train.label.tolist())
     model = Path(settings.model).expanduser()
     resolved = {
-        "data": [str(Path(path).expanduser().absolute()) for path in settings.data or []]
-        if table is None
-        else settings.data,
         "model": str(model.resolve()) if model.is_dir() else settings.model,
-        "options": {method.name: method.options.model_dump(mode="json") for method in methods},
+        "transform": [transform.name for transform in transforms],
+        "options": options,
     }
-    return Plan(settings.model_copy(update=resolved), splits, methods, +dropped)
+    notes = [*registry.failures, *data.notes, *misfits(methods, settings.structure)]
+    observers = [provided.cls for provided in registry.all("observer")]
+    return Plan(settings.model_copy(update=resolved), splits, methods, transforms, observers, data.dropped, notes)
+
+
+def _check_lora(settings: Settings) -> None:
+    if settings.lora_rank and settings.freeze_encoder:
+        raise InputError("--lora-rank trains the encoder, and --freeze-encoder does not. Give one of them.")
+    if settings.lora_rank and not find_spec("peft"):
+        raise InputError("--lora-rank needs peft. Run: pip install 'cisa-text[lora]'")

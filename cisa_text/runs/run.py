@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,18 +11,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cisa_text.data.examples import has_column, is_blank, read_examples, read_texts, with_known_labels
-from cisa_text.data.readers import Data, PathLike, Table, read_tables
+from cisa_text.data.columns import Cells, is_blank
+from cisa_text.data.examples import read_examples, with_known_labels
+from cisa_text.data.tables import Data, PathLike, Table, open_tables
+from cisa_text.data.writers import check_destination, extend_rows, write_csv
 from cisa_text.errors import InputError
 from cisa_text.evaluation.metrics import Scores, score_by_domain
+from cisa_text.options import validate
 from cisa_text.report.terminal import Terminal
 from cisa_text.runs.folder import CONFIG, METRICS, MODEL, PARTS, is_run
-from cisa_text.settings import Columns, Settings, resolve_settings, validate
+from cisa_text.settings import ONLY_IN_TRAINING, Columns, Reading, Settings, resolve_settings
 
 if TYPE_CHECKING:
     from cisa_text.encoder.classifier import Classifier
-
-WHOLE_FILE = "all"  # the domain of rows that have none
 
 
 def load(run: PathLike) -> "Run":
@@ -58,52 +59,72 @@ class Run:
         cells = {name: [values] if isinstance(values, str) else list(values) for name, values in given.items()}
         if len({len(values) for values in cells.values()}) > 1:
             raise InputError("There must be as many pairs as texts.")
-        table = Table("the texts", pd.DataFrame(cells, dtype=object))
-        rows = read_texts([table], Columns(text_pair_column="" if pairs is None else "pair"))
-        predictions = self._predictions(rows, Terminal(quiet=True))
+        table = pd.DataFrame(cells, dtype=object)
+        rows = Cells(
+            Table("the texts", lambda: iter([table])), Columns(text_pair_column="pair" if "pair" in table else "")
+        )
+        predictions = self._predictions(rows.texts(table))
         return predictions.set_axis(texts.index) if isinstance(texts, pd.Series) else predictions
 
-    def predict_table(self, data: Data, *, quiet: bool = True, **columns: str) -> pd.DataFrame:
+    def predict_table(self, data: Data, *, quiet: bool = True, **columns: Any) -> pd.DataFrame:
         """Every row of `data`, in order, with the columns of `predict` added."""
-        names = self._columns(columns)
-        tables = read_tables(data, names.text_column)
-        texts = read_texts(tables, names)
-        for source, cells in tables:
-            for name in cells.columns.intersection(self._added_columns):
-                raise InputError(f"There is already a column {name!r} in {source}. Rename or remove it.")
-            if len(tables) > 1 and cells.columns.has_duplicates:
-                raise InputError(f"Some columns of {source} share a name. Rename them, or predict on this file alone.")
-        cells = pd.concat([table.cells for table in tables], ignore_index=True)
-        return pd.concat([cells, self._predictions(texts, Terminal(quiet))], axis=1)
+        reading = self._reading(columns)
+        return pd.concat(self._predicted_rows(open_tables(data, reading), reading, quiet), ignore_index=True)
 
-    def evaluate(self, data: Data, *, quiet: bool = False, **columns: str) -> dict[str, Scores]:
-        """The scores of each domain in `data`, or of 'all' where it has no domain column."""
-        names, terminal = self._columns(columns), Terminal(quiet)
-        tables = read_tables(data, names.text_column)
-        by_domain = "domain_column" in columns or has_column(tables, names.domain_column)
-        examples, dropped = read_examples(tables, names, None if by_domain else WHOLE_FILE)
+    def predict_to_csv(self, data: Data, output: PathLike, *, quiet: bool = True, **columns: Any) -> int:
+        """Write what `predict_table` returns, without holding it in memory. Returns the number of rows."""
+        reading = self._reading(columns)
+        tables, path = open_tables(data, reading), Path(output).expanduser()
+        check_destination(path, tables)
+        return write_csv(self._predicted_rows(tables, reading, quiet), path)
+
+    def evaluate(self, data: Data, *, quiet: bool = False, **columns: Any) -> dict[str, Scores]:
+        """The scores of each domain in `data`. Every row counts, whatever split a column gives it."""
+        reading, terminal = self._reading(columns), Terminal(quiet)
+        tables = open_tables(data, reading)
+        # The run's domain and attribute columns are a default, which a file to score need not have.
+        lacking = {
+            setting: ""
+            for setting in {"domain_column", "attribute_column"} - columns.keys()
+            if not all(Cells(table, reading).has(getattr(reading, setting) or "") for table in tables)
+        }
+        examples, dropped = read_examples(tables, reading.model_copy(update=lacking))
         examples = with_known_labels(examples, self.classes)
         terminal.dropped(dropped)
-        return score_by_domain(examples, self.classes, self._probabilities(examples, terminal))
+        with terminal.progress("Predicting", len(examples), "text") as bar:
+            return score_by_domain(examples, self.classes, self._probabilities(examples, bar.update))
 
-    def _columns(self, overrides: dict[str, str]) -> Columns:
-        return validate(Columns, self.settings.model_dump(include=set(Columns.model_fields)) | overrides)
+    def _reading(self, overrides: dict[str, Any]) -> Reading:
+        # Never the run's plugin files: opening a run runs no code that it names.
+        stored = self.settings.model_dump(include=Reading.model_fields.keys() - ONLY_IN_TRAINING - {"plugin"})
+        return validate(Reading, stored | overrides)
+
+    def _predicted_rows(self, tables: list[Table], columns: Columns, quiet: bool) -> Iterator[pd.DataFrame]:
+        # A first pass finds a fault on the last line before any time goes into the lines above it.
+        total = sum(
+            (~is_blank(Cells(table, columns).texts(chunk))).sum() for table in tables for chunk in table.chunks()
+        )
+        with Terminal(quiet).progress("Predicting", total, "text") as bar:
+            yield from extend_rows(
+                tables,
+                columns,
+                self._added_columns,
+                lambda cells, chunk: self._predictions(cells.texts(chunk), bar.update),
+            )
 
     @property
     def _added_columns(self) -> list[str]:
         return ["prediction", *(f"probability_{label}" for label in self.classes)]
 
-    def _predictions(self, texts: pd.DataFrame, terminal: Terminal) -> pd.DataFrame:
+    def _predictions(self, texts: pd.DataFrame, advance: Callable[[int], object] | None = None) -> pd.DataFrame:
         present = texts[~is_blank(texts)]
-        probabilities = self._probabilities(present, terminal)
+        probabilities = self._probabilities(present, advance)
         values = [np.array(self.classes)[probabilities.argmax(1)], *probabilities.T]
         return pd.DataFrame(dict(zip(self._added_columns, values, strict=True)), present.index).reindex(texts.index)
 
-    def _probabilities(self, texts: pd.DataFrame, terminal: Terminal) -> NDArray[np.float64]:
+    def _probabilities(self, texts: pd.DataFrame, advance: Callable[[int], object] | None) -> NDArray[np.float64]:
         with self._lock:
-            classifier = self._classifier
-            with terminal.progress("Predicting", len(texts), "text") as bar:
-                return classifier.predict(texts.text.tolist(), texts.pair.tolist(), bar.update)
+            return self._classifier.predict(texts.text.tolist(), texts.pair.tolist(), advance)
 
     @cached_property
     def _classifier(self) -> "Classifier":

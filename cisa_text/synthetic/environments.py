@@ -19,7 +19,6 @@ def population(structure: Structure, alpha: float, beta: float, gamma: float) ->
     """
     root = np.array([gamma, 1 - gamma])
     x1_noise, x2_noise = (np.array([[1 - flip, flip], [flip, 1 - flip]]) for flip in (alpha, beta))
-    joint: NDArray[np.float64]
     match structure:
         case Structure.ANTI_CAUSAL:  # x1 ← y → x2
             joint = np.einsum("y,ya,yb->aby", root, x1_noise, x2_noise)
@@ -28,7 +27,7 @@ def population(structure: Structure, alpha: float, beta: float, gamma: float) ->
         case Structure.CONFOUNDED_OUTCOME:  # x1 → y ← u → x2
             label = FOLLOWS_X1 * np.eye(2)[:, None] + (1 - FOLLOWS_X1) * np.eye(2)
             joint = np.einsum("u,ub,auy->aby", root, x2_noise, label) / 2
-    return joint
+    return np.asarray(joint)
 
 
 def training_populations(structure: Structure, environments: Environments) -> NDArray[np.float64]:

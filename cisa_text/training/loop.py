@@ -2,89 +2,116 @@
 
 import math
 import time
-from collections import Counter
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any
 
+import torch
 from accelerate import Accelerator
-from accelerate.utils import set_seed
 from torch import Tensor
 
 from cisa_text.data.sampler import mixed_batches
 from cisa_text.encoder.classifier import Classifier
 from cisa_text.errors import InputError
 from cisa_text.settings import Settings
+from cisa_text.training.gradient import Gradient
 from cisa_text.training.objective import Objective
-from cisa_text.training.processes import Inputs, encode_together, forward_whole_batch, take
+from cisa_text.training.processes import agree_on_gradients, encode_together, take
 from cisa_text.training.rows import Rows
 from cisa_text.training.schedule import Descent, Schedule
+from cisa_text.training.seeds import reseed
 from cisa_text.training.selection import Selection
 
 
-@dataclass(frozen=True)
-class Fit:
-    texts: int
-    seconds: float  # the steps and their data loading
-    selected_step: int
-    validation_logits: Tensor  # of the selected weights
-    history: list[dict[str, Any]]  # an entry an epoch
+@dataclass
+class Progress:
+    step: int = 0  # how many are done, which also fixes the sampler's position and every random number
+    texts: int = 0
+    seconds: float = 0.0  # the steps and their data loading
+    totals: dict[str, float] = field(default_factory=dict)  # of each term, in this epoch
+    history: list[dict[str, Any]] = field(default_factory=list)  # an entry an epoch
 
     @property
     def idle_terms(self) -> list[str]:
-        return [name for name in self.history[0]["train"] if not any(epoch["train"][name] for epoch in self.history)]
+        return [name for name in self.history[0]["train"] if not any(e["train"].get(name) for e in self.history)]
 
 
-def fit(
-    accelerator: Accelerator,
-    classifier: Classifier,
-    objective: Objective,
-    train: Rows,
-    validation: Rows,
-    schedule: Schedule,
-    settings: Settings,
-    on_step: Callable[[Mapping[str, float]], object],
-) -> Fit:
-    """Train, validate after each epoch, and leave the best weights in `classifier`."""
-    forward = partial(accelerator.prepare(classifier), bf16=settings.precision == "bf16")
-    descent = Descent(classifier, objective, schedule)
-    selection = Selection(classifier, objective, validation)
-    batches = enumerate(mixed_batches(train.domains.cpu().numpy(), settings.batch_size, settings.seed))
-    set_seed((settings.seed + accelerator.process_index) % 2**32)  # each process drops out differently
-    texts, seconds, history = 0, 0.0, []
-    for start in range(0, schedule.steps, schedule.steps_per_epoch):
-        end = min(start + schedule.steps_per_epoch, schedule.steps)
-        classifier.train()
-        objective.train()
-        totals: Counter[str] = Counter()
-        began = time.perf_counter()
-        for step, batch in islice(batches, end - start):
-            rows = batch.tolist()
-            outputs = forward_whole_batch(accelerator, forward, take(train.inputs, rows))
-            terms = objective.terms(train.step(rows, outputs, step / schedule.steps))
-            accelerator.backward(sum(terms.values()))
-            descent.step()
-            values = _finite({name: term.item() for name, term in terms.items()}, step + 1)
-            totals.update(values)
-            texts += len(rows)
-            on_step(values)
-        seconds += time.perf_counter() - began
-        outputs = classifier.classify(pooled_states(accelerator, classifier, validation.inputs))
-        scores = _finite(selection.consider(outputs, end, end / schedule.steps), end)
-        means = {name: total / (end - start) for name, total in totals.items()}
-        history.append({"step": end, "train": means, "validation": scores})
-    selection.restore()
-    return Fit(texts, seconds, selection.step, selection.logits, history)
+class Training:
+    def __init__(
+        self,
+        accelerator: Accelerator,
+        classifier: Classifier,
+        objective: Objective,
+        train: Rows,
+        validation: Rows,
+        schedule: Schedule,
+        settings: Settings,
+    ) -> None:
+        self._accelerator, self._classifier, self._objective = accelerator, classifier, objective
+        self._train, self._validation, self._schedule, self._settings = train, validation, schedule, settings
+        self._gradient = Gradient(accelerator, classifier, settings)
+        self._descent = Descent(classifier, objective, schedule)
+        self.selection = Selection(classifier, objective, validation)
+        self.progress = Progress()
+
+    def steps(self) -> Iterator[tuple[dict[str, float], dict[str, float] | None]]:
+        """Yields each step's terms, and at an epoch's end its validation terms. The state is whole at each yield."""
+        progress, schedule = self.progress, self._schedule
+        batches = mixed_batches(self._train.domains.cpu().numpy(), self._settings.batch_size, self._settings.seed)
+        for rows in islice(batches, progress.step, schedule.steps):
+            began = time.perf_counter()
+            terms = self._step(torch.from_numpy(rows))
+            progress.step += 1
+            progress.texts += len(rows)
+            progress.seconds += time.perf_counter() - began
+            progress.totals |= {name: progress.totals.get(name, 0) + value for name, value in terms.items()}
+            ends_epoch = progress.step % schedule.steps_per_epoch == 0 or progress.step == schedule.steps
+            yield terms, self._validate() if ends_epoch else None
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"progress": asdict(self.progress), **{name: part.state_dict() for name, part in self._parts().items()}}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.progress = Progress(**state["progress"])
+        for name, part in self._parts().items():
+            part.load_state_dict(state[name])
+
+    def _parts(self) -> dict[str, Any]:
+        return {"descent": self._descent, "objective": self._objective, "selection": self.selection}
+
+    def _step(self, rows: Tensor) -> dict[str, float]:
+        step, classify = self.progress.step, self._classifier.last_linear
+        batch = self._train.batch(rows, epoch=step // self._schedule.steps_per_epoch)
+        self._classifier.train(all(method.dropout for method in self._objective.methods))
+        self._objective.train()
+        terms = self._gradient.accumulate(
+            take(self._train.inputs, batch.inputs),
+            lambda outputs: self._objective.terms(batch.step(outputs, classify, step / self._schedule.steps)),
+            step,
+        )
+        agree_on_gradients(self._accelerator, self._objective.parameters())
+        _require_finite(terms | {"the gradient": self._descent.clip()}, step + 1)
+        self._descent.step()
+        return terms
+
+    def _validate(self) -> dict[str, float]:
+        progress, inputs = self.progress, self._validation.inputs
+        reseed(self._settings.seed)
+        if not isinstance(inputs, Tensor):
+            inputs = encode_together(self._accelerator, self._classifier.encode, inputs)
+        terms = self.selection.consider(
+            self._classifier.classify(inputs), progress.step, progress.step / self._schedule.steps
+        )
+        _require_finite(terms, progress.step)
+        steps = (progress.step - 1) % self._schedule.steps_per_epoch + 1
+        means = {name: total / steps for name, total in progress.totals.items()}
+        progress.history.append({"step": progress.step, "train": means, "validation": terms})
+        progress.totals = {}
+        return terms
 
 
-def pooled_states(accelerator: Accelerator, classifier: Classifier, inputs: Inputs) -> Tensor:
-    return inputs if isinstance(inputs, Tensor) else encode_together(accelerator, classifier.encode, inputs)
-
-
-def _finite(terms: dict[str, float], step: int) -> dict[str, float]:
+def _require_finite(terms: dict[str, float], step: int) -> None:
     for name, value in terms.items():
         if not math.isfinite(value):
             raise InputError(f"Training diverged: {name} is {value} at step {step}. Try a lower --learning-rate.")
-    return terms

@@ -1,6 +1,7 @@
 """Several methods as one objective."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -34,7 +35,16 @@ class Objective(nn.Module):
         violations = {f"{m.name}.violation": value for m in self.methods if (value := m.violation(step)) is not None}
         return {"risk": self._risk(step), **violations}
 
+    def get_extra_state(self) -> dict[str, Tensor]:
+        return self._memory.kept
+
+    def set_extra_state(self, state: dict[str, Tensor]) -> None:
+        self._memory.kept = state
+
     def _risk(self, step: Step) -> Tensor:
+        for method in self.methods:
+            if (losses := method.losses(step)) is not None:
+                step = replace(step, given_losses=losses)
         weights = torch.ones_like(step.counts)
         for method in self.methods:
             if (factor := method.weights(step)) is not None:

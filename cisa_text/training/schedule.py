@@ -1,9 +1,11 @@
 """How long and how fast to train, and the optimizer that does it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
+from torch import Tensor
 from torch.optim import AdamW
 from torch.optim.lr_scheduler import LambdaLR
 
@@ -17,6 +19,7 @@ EPOCHS, FROZEN_EPOCHS = 2, 10
 ENOUGH_STEPS, FROZEN_ENOUGH_STEPS = 200, 1000
 BASE_LEARNING_RATE, BASE_WIDTH = 3e-5, 768
 FROZEN_LEARNING_RATE = 1e-3
+LORA_FACTOR = 10  # adapters start at zero, and need far larger steps than the weights would
 WARM_UP = 0.1
 WEIGHT_DECAY = 0.01
 MOST_GRADIENT_NORM = 1.0
@@ -39,7 +42,8 @@ def plan_schedule(settings: Settings, rows: int, width: int) -> Schedule:
     if settings.freeze_encoder:
         usual, enough, rate = FROZEN_EPOCHS, FROZEN_ENOUGH_STEPS, FROZEN_LEARNING_RATE
     else:  # narrower encoders need larger steps
-        usual, enough, rate = EPOCHS, ENOUGH_STEPS, float(f"{BASE_LEARNING_RATE * (BASE_WIDTH / width) ** 1.5:.2g}")
+        rate = BASE_LEARNING_RATE * (BASE_WIDTH / width) ** 1.5 * (LORA_FACTOR if settings.lora_rank else 1)
+        usual, enough, rate = EPOCHS, ENOUGH_STEPS, float(f"{rate:.2g}")
     if settings.max_steps:
         epochs = settings.epochs or -(-settings.max_steps // per_epoch)
     else:
@@ -52,7 +56,7 @@ class Descent:
     """AdamW over the classifier and the methods' own modules."""
 
     def __init__(self, classifier: Classifier, objective: Objective, schedule: Schedule) -> None:
-        self._trained = [parameter for parameter in classifier.parameters() if parameter.requires_grad]
+        self._trained = classifier.trained_parameters()
         groups: list[dict[str, Any]] = [
             {"params": [p for p in self._trained if p.dim() > 1], "weight_decay": WEIGHT_DECAY},
             {"params": [p for p in self._trained if p.dim() <= 1]},
@@ -62,8 +66,26 @@ class Descent:
         # A method's rate stays constant: an adversary that slowed down would lose track of the encoder.
         self._rates = LambdaLR(self._optimizer, [schedule.factor] * len(groups) + [lambda _: 1.0] * len(own))
 
+    def clip(self) -> float:
+        """Returns the gradient's norm."""
+        return torch.nn.utils.clip_grad_norm_(self._trained, MOST_GRADIENT_NORM, foreach=True).item()
+
     def step(self) -> None:
-        torch.nn.utils.clip_grad_norm_(self._trained, MOST_GRADIENT_NORM, foreach=True)
         self._optimizer.step()
         self._rates.step()
         self._optimizer.zero_grad()
+
+    def state_dict(self) -> dict[str, Any]:
+        optimizer = self._optimizer.state_dict()
+        return {"weights": self._trained, "optimizer": optimizer, "rates": self._rates.state_dict()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        copy_into(self._trained, state["weights"])
+        self._optimizer.load_state_dict(state["optimizer"])
+        self._rates.load_state_dict(state["rates"])
+
+
+@torch.no_grad()
+def copy_into(parameters: Sequence[Tensor], values: Sequence[Tensor]) -> None:
+    for parameter, value in zip(parameters, values, strict=True):
+        parameter.copy_(value)

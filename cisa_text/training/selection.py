@@ -1,6 +1,7 @@
 """Keep the weights that do best on the validation rows."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -8,6 +9,7 @@ from torch import Tensor
 from cisa_text.encoder.classifier import Classifier, Outputs
 from cisa_text.training.objective import Objective
 from cisa_text.training.rows import Rows
+from cisa_text.training.schedule import copy_into
 
 # Penalties compare every pair of rows, so a large validation set is measured in parts.
 MOST_ROWS_AT_ONCE = 2048
@@ -17,32 +19,36 @@ class Selection:
     """Ranks checkpoints by the validation risk plus each method's violation of its invariance."""
 
     def __init__(self, classifier: Classifier, objective: Objective, validation: Rows) -> None:
-        self._objective, self._validation = objective, validation
-        self._trained = [parameter for parameter in classifier.parameters() if parameter.requires_grad]
+        self._classifier, self._objective, self._validation = classifier, objective, validation
+        self._lowest, self.step = math.inf, 0
         self._weights: list[Tensor] = []
-        self._lowest = math.inf
-        self.step = 0
-        self.logits = torch.empty(0)
+        self.logits = torch.empty(0)  # of the validation rows
 
     @torch.no_grad()
     def consider(self, outputs: Outputs, step: int, progress: float) -> dict[str, float]:
         """Keep the current weights if `outputs` are the best so far, and return the parts of their score."""
         self._objective.eval()
-        count = math.ceil(len(outputs.logits) / MOST_ROWS_AT_ONCE)
-        parts = [
-            self._objective.selection_terms(
-                self._validation.step(rows, Outputs(outputs.phi[rows], outputs.logits[rows]), progress)
-            )
-            for rows in (slice(start, None, count) for start in range(count))
-        ]
+        rows = torch.arange(len(self._validation.labels))
+        count = math.ceil(len(rows) / MOST_ROWS_AT_ONCE)
+        parts = []
+        for start in range(count):
+            batch = self._validation.batch(rows[start::count])
+            own = Outputs(*(values[batch.inputs] for values in outputs))
+            parts.append(self._objective.selection_terms(batch.step(own, self._classifier.last_linear, progress)))
         terms = {name: sum(float(part[name]) for part in parts) / count for name in parts[0]}
-        eligible = all(progress >= method.earliest_checkpoint for method in self._objective.methods)
+        eligible = progress == 1 or all(progress >= method.earliest_checkpoint for method in self._objective.methods)
         if eligible and (total := sum(terms.values())) < self._lowest:
-            self._lowest, self.step, self.logits = total, step, outputs.logits
-            self._weights = [parameter.to("cpu", copy=True) for parameter in self._trained]
+            self._lowest, self.step, self.logits = total, step, outputs.logits[rows]
+            self._weights = [parameter.to("cpu", copy=True) for parameter in self._classifier.trained_parameters()]
         return terms
 
-    @torch.no_grad()
     def restore(self) -> None:
-        for parameter, best in zip(self._trained, self._weights, strict=True):
-            parameter.copy_(best)
+        copy_into(self._classifier.trained_parameters(), self._weights)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"lowest": self._lowest, "step": self.step, "weights": self._weights, "logits": self.logits}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._lowest, self.step, self._weights, self.logits = (
+            state[key] for key in ("lowest", "step", "weights", "logits")
+        )

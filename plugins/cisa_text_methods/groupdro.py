@@ -26,7 +26,8 @@ class GroupDRO(Grouped):
         with torch.no_grad():
             # A group that misses a batch keeps its latest risk. At zero, the rare groups would fade away.
             self.latest_risks.copy_(risks.where(sizes > 0, self.latest_risks))
-            self.log_q += self.options.step_size * self.latest_risks.where(self.latest_risks >= 0, step.mean(losses))
+            known = self.latest_risks.where(self.latest_risks >= 0, step.mean(losses))
+            self.log_q.add_(self.options.step_size * known)
         # Σ q · risk, estimated from rows that are drawn in their natural shares.
         return step.mean(self.log_q.softmax(0)[groups] * self.group_sizes.sum() / self.group_sizes[groups] * losses)
 

@@ -36,7 +36,7 @@ def test_a_failed_save_leaves_the_earlier_run_whole(retrain, monkeypatch):
         raise OSError("No space left on device")
 
     before = contents("run")
-    monkeypatch.setattr("cisa_text.settings.Settings.to_yaml", full_disk)
+    monkeypatch.setattr("cisa_text.runs.execute.save_model", full_disk)
     with pytest.raises(OSError, match="No space"):
         retrain(overwrite=True)
     assert contents("run") == before

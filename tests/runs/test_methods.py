@@ -32,5 +32,5 @@ def test_a_checkpoint_from_before_the_penalty_took_hold_is_never_chosen(quick):
 
 
 def test_an_attribute_of_ids_is_refused():
-    with pytest.raises(InputError, match="too many to form groups"):
+    with pytest.raises(InputError, match="like an id"):
         cisa_text.train(tiny.reviews().assign(id=range(120)), attribute_column="id", method="reweight")

@@ -64,7 +64,7 @@ def test_the_export_is_the_best_checkpoint_and_not_the_last(quick):
     risks = {epoch["step"]: epoch["validation"]["risk"] for epoch in run.metrics["train"]["history"]}
     assert run.metrics["train"]["selected_step"] == min(risks, key=risks.get) < max(risks)
 
-    validation = split_by_domain(noise.assign(pair="", attribute=""), ["toys"], 0.4, seed=0).validation
+    validation = split_by_domain(tiny.examples(noise), ["toys"], 0.4, seed=0).validation
     predicted = run.predict(validation.text)
     right = predicted.probability_yes.where(validation.label == "yes", predicted.probability_no)
     assert -np.log(right).mean() == pytest.approx(min(risks.values()), abs=1e-5)

@@ -1,0 +1,14 @@
+"""A reader for each kind of file. Each keeps the cells as the user wrote them."""
+
+from cisa_text.data.readers.contract import Reader
+from cisa_text.data.readers.delimited import DelimitedReader
+from cisa_text.data.readers.excel import ExcelReader
+from cisa_text.data.readers.json import JsonReader
+from cisa_text.data.readers.parquet import ParquetReader
+from cisa_text.data.readers.review import ReviewReader
+from cisa_text.hooks import hookimpl
+
+
+@hookimpl
+def register_readers() -> list[type[Reader]]:
+    return [DelimitedReader, JsonReader, ParquetReader, ExcelReader, ReviewReader]
