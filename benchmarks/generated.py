@@ -10,7 +10,7 @@ from cisa_text.synthetic import generate_reviews, invariant_accuracy
 from cisa_text.synthetic.reviews import TEST_DOMAIN
 from common import TINY_BERT, metrics, parser, print_row, spread
 
-METHODS = "erm,girm,conditional,marginal,sufficiency,irm,reweight,groupdro,vrex"
+METHODS = "erm,girm,conditional,marginal,sufficiency,irm,counterfactual,augment"
 
 
 def main() -> None:
@@ -19,10 +19,11 @@ def main() -> None:
     arguments.add_argument("--methods", default=METHODS)
     arguments.add_argument("--structures", default=",".join(Structure))
     arguments.add_argument("--seeds", type=int, default=3)
+    arguments.add_argument("--sign-offs", action="store_true", help="make the sentiment not purely spurious")
     flags = arguments.parse_args()
 
     def accuracy(structure: str, method: str, seed: int) -> float:
-        reviews = generate_reviews(structure, seed=seed)
+        reviews = generate_reviews(structure, seed=seed, purely_spurious=not flags.sign_offs)
         scores = metrics(reviews, test_domains=TEST_DOMAIN, model=flags.model, method=method, seed=seed)
         return scores["test"][TEST_DOMAIN]["accuracy"]
 

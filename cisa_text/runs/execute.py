@@ -50,7 +50,6 @@ def execute(plan: Plan, quiet: bool) -> Run:
             return Run(start.path.absolute(), *start.finished)
         stack.enter_context(using_threads(plan.settings.threads))
         stack.enter_context(reusing_memory())
-        stack.callback(accelerator.free_memory)
         _describe(plan, terminal)
         experiment = Experiment(plan, start.settings, accelerator, terminal)
         settings, path = experiment.settings, start.path

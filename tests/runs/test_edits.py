@@ -77,7 +77,7 @@ def test_a_run_with_an_attribute_reports_its_cells(quick, capsys):
 )
 def test_edits_that_cannot_work_are_refused_before_the_model_loads(settings, message):
     with pytest.raises(InputError, match=message):
-        cisa_text.train(tiny.reviews(), model="no/such-model", **settings)
+        cisa_text.train(MOODY[["text", "label", "domain"]], model="no/such-model", **settings)
 
 
 def test_a_sentiment_label_is_refused_by_train_and_augment():

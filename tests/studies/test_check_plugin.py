@@ -1,5 +1,7 @@
 """check-plugin, on broken methods and on published ones that are written with the public API alone."""
 
+import ast
+import re
 import runpy
 from pathlib import Path
 from statistics import NormalDist
@@ -152,6 +154,12 @@ def test_the_example_minimises_a_gaussian_quantile_of_the_domains_risks():
     step = make_step([0, 1] * 6, [0] * 4 + [1] * 4 + [2] * 4, counts=torch.full([12], 1e10, dtype=torch.float64))
     risks = NormalDist.from_samples(step.losses.view(3, 4).mean(1).tolist())
     assert step.mean(step.losses) + method.terms(step)["spread"] == pytest.approx(risks.inv_cdf(0.9), abs=1e-4)
+
+
+def test_the_tutorials_code_is_the_example():
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/plugins.md").read_text("utf-8"), re.DOTALL)
+    example = (ROOT / "plugins/example/cisa_text_qrm.py").read_text("utf-8")
+    assert ast.dump(ast.parse("".join(blocks))) == ast.dump(ast.parse(example))
 
 
 def test_a_new_plugin_is_short_and_never_replaces_a_folder(capsys):

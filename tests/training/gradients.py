@@ -28,7 +28,8 @@ def gradients(model, method, **settings):
     parameters = [*experiment.classifier.trained_parameters(), *plan.methods[0].parameters()]
     found, descent = [], experiment.training._descent
 
-    def note():
+    def note(clip=descent.clip):
+        clip()  # as the optimizer gets them
         found.append(torch.cat([p.grad.flatten() for p in parameters if p.grad is not None]))
         for parameter in parameters:  # Adam would magnify the rounding in gradients that are all but zero
             parameter.grad = None

@@ -101,8 +101,8 @@ def test_a_rewrite_is_the_models_greedy_answer(kind, config):
         inputs = tokenizer(f"a {text}", return_tensors="pt")
         output = model.generate(**inputs, max_new_tokens=16)[0]
         start = 0 if model.config.is_encoder_decoder else inputs.input_ids.shape[1]
-        return tokenizer.decode(output[start:], skip_special_tokens=True)
+        return tokenizer.decode(output[start:], skip_special_tokens=True) or text
 
     texts = ["w1 w2 w3 w4", tiny.words(20), "w5"]
     edits = Rewrite(model="writer", prompt="a {text}", max_tokens=8).edit_texts(texts, "")
-    assert edits == [answer(texts[0]), texts[1], answer(texts[2])] and all(edits)
+    assert edits == [answer(texts[0]), texts[1], answer(texts[2])] != texts
