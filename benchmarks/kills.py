@@ -2,7 +2,7 @@
 
     python benchmarks/kills.py
 
-A run saves at every step, so many kills land inside a save. Each is resumed and killed again until it has had its share.
+A run saves at every step, so many kills land inside a save. It is resumed and killed several times over.
 """
 
 import json
