@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from transformers import AttentionInterface
 
+from cisa_text.encoder.flash import FlashStream
 from cisa_text.encoder.kernels import keep_mask
 from cisa_text.encoder.stream import Block, Stream
 
@@ -22,7 +23,7 @@ def stream_attention(
     value: Tensor,
     attention_mask: None,
     *,
-    stream: Stream,
+    stream: Stream | FlashStream,
     first_tokens_only_in: nn.Module | None,
     scaling: float,
     dropout: float = 0.0,
@@ -30,8 +31,10 @@ def stream_attention(
     **_: Any,
 ) -> tuple[Tensor, None]:
     """Each text attends to itself alone. Takes (1, heads, tokens, size); returns (1, tokens, heads, size)."""
-    first_only = module is first_tokens_only_in
     query, key, value = (states.squeeze(0).transpose(0, 1) for states in (query, key, value))
+    if isinstance(stream, FlashStream):
+        return stream.attend(query, key, value, scaling, dropout, sliding_window)[None], None
+    first_only = module is first_tokens_only_in
     queries = stream.first_tokens_to_blocks(query) if first_only else stream.to_blocks(query)
     outputs = [
         _attend(q, k, v, _bias(block, sliding_window, q), scaling, dropout)

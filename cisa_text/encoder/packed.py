@@ -10,9 +10,10 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from cisa_text.encoder.attention import STREAM_ATTENTION
 from cisa_text.encoder.classifier import Classifier, Outputs
 from cisa_text.encoder.families import FAMILIES
+from cisa_text.encoder.flash import FlashStream
 from cisa_text.encoder.kernels import use_fast_layers
 from cisa_text.encoder.stream import Stream, filler_length
-from cisa_text.encoder.tokens import Tokens
+from cisa_text.encoder.tokens import Tokens, to_device
 
 
 class PackedClassifier(Classifier):
@@ -30,7 +31,7 @@ class PackedClassifier(Classifier):
     def pool(self, texts: Sequence[Tokens]) -> Tensor:
         lengths = [len(text) for text in texts]
         filler = filler_length(sum(lengths))
-        stream = Stream([*lengths, filler], self.model.config.num_attention_heads, self.device)
+        stream = self._stream([*lengths, filler])
         starts = stream.starts[:-1]
 
         def last_states(first_tokens_only_in: nn.Module | None = None) -> Tensor:
@@ -51,10 +52,16 @@ class PackedClassifier(Classifier):
         phi = nn.Sequential(*self.head_layers[:-1])(pooled)
         return Outputs(phi, self.head_layers[-1](phi))
 
+    def _stream(self, lengths: Sequence[int]) -> Stream | FlashStream:
+        heads = self.model.config.num_attention_heads
+        if FlashStream.supports(self.device, self.model.config.hidden_size // heads):
+            return FlashStream(lengths, self.device)
+        return Stream(lengths, heads, self.device)
+
     def _inputs(self, texts: Sequence[Tokens], filler: int) -> dict[str, Tensor]:
         positions = [self.family.positions(text[:, 0], self.model.config.pad_token_id) for text in texts]
         columns = np.column_stack([np.concatenate(texts), np.concatenate(positions)])
-        rows = torch.as_tensor(np.pad(columns, [(0, filler), (0, 0)]).T.copy(), dtype=torch.long, device=self.device)
+        rows = to_device(np.pad(columns, [(0, filler), (0, 0)]).T.astype(np.int64, order="C"), self.device)
         return dict(zip(("input_ids", "token_type_ids", "position_ids"), rows[:, None], strict=True))
 
 

@@ -10,7 +10,9 @@ import torch
 from torch import Tensor
 
 # oneDNN compiles a kernel for every new shape, so lengths are rounded up to a few that recur.
-BLOCK_WIDTH_STEP = 16
+CPU_WIDTH_STEP = 16
+# On a GPU, one more call costs more than much padding.
+GPU_WIDTH_STEP = 128
 # A block's attention scores should stay in the processor's cache.
 MOST_SCORES_IN_CPU_BLOCK = 2**20
 
@@ -86,7 +88,8 @@ class Stream:
 
 def _similar_lengths(lengths: Sequence[int], heads: int, device: torch.device) -> Iterator[tuple[int, list[int]]]:
     """Each block's width and texts."""
-    widths = [length + -length % BLOCK_WIDTH_STEP for length in lengths]
+    step = CPU_WIDTH_STEP if device.type == "cpu" else GPU_WIDTH_STEP
+    widths = [length + -length % step for length in lengths]
     for width, group in groupby(sorted(range(len(widths)), key=widths.__getitem__), key=widths.__getitem__):
         members = list(group)
         most = max(1, MOST_SCORES_IN_CPU_BLOCK // (heads * width**2)) if device.type == "cpu" else len(members)

@@ -1,10 +1,12 @@
 """Texts as unpadded token arrays."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
 Tokens: TypeAlias = NDArray[np.int32]
@@ -45,3 +47,8 @@ def token_budget_batches(texts: Sequence[Tokens], budget: int) -> Iterator[list[
         used += len(texts[index])
     if batch:
         yield batch
+
+
+def to_device(array: NDArray[Any], device: torch.device) -> Tensor:
+    """Without waiting for the work that a CUDA device has queued."""
+    return torch.from_numpy(array).to(device, non_blocking=device.type == "cuda")

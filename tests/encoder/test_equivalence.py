@@ -1,4 +1,4 @@
-"""Both paths against the stock model, which reads each text alone."""
+"""Both paths against the stock model, which reads each text alone. On a GPU, where there is one."""
 
 import pytest
 import torch
@@ -19,18 +19,19 @@ ROWS = [
     ("w1 [PAD] w2", ""),  # RoBERTa gives this token no position
     *((tiny.words(count, seed=count), "") for count in (1, 14, 15, 30, 31, 33, 40)),
 ]
-LABELS = torch.arange(len(ROWS)) % 2
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+LABELS = torch.arange(len(ROWS), device=DEVICE) % 2
 
 
 def both_models(folder, family, **changes):
     tiny.save_model(folder, family, **changes)
     stock = AutoModelForSequenceClassification.from_pretrained(folder, attn_implementation="eager")
-    return load_pretrained(str(folder), ["no", "yes"], None).eval(), stock.eval()
+    return load_pretrained(str(folder), ["no", "yes"], None).to(DEVICE).eval(), stock.to(DEVICE).eval()
 
 
 def stock_logits(stock, tokenizer):
     inputs = (tokenizer(text, pair or None, truncation=True, return_tensors="pt") for text, pair in ROWS)
-    return torch.cat([stock(**one).logits for one in inputs])
+    return torch.cat([stock(**one.to(DEVICE)).logits for one in inputs])
 
 
 def gradients(model, logits):
@@ -90,13 +91,14 @@ def test_the_size_of_attention_blocks_changes_nothing(tmp_path, monkeypatch):
     torch.testing.assert_close(ours(tokens(ours)).logits, stock_logits(stock, ours.tokenizer), atol=1e-5, rtol=1e-5)
 
 
+@pytest.mark.parametrize("bf16", [False, True])
 @pytest.mark.parametrize(("hidden", "attention"), [(0.3, 0.0), (0.0, 0.3)])
-def test_dropout_has_the_stock_models_mean_and_spread(tmp_path, hidden, attention):
+def test_dropout_has_the_stock_models_mean_and_spread(tmp_path, hidden, attention, bf16):
     ours, stock = both_models(tmp_path, "bert", hidden_dropout_prob=hidden, attention_probs_dropout_prob=attention)
     copies = [tiny.words(6)] * 3000
     torch.manual_seed(0)
     with torch.no_grad():
-        found = ours.train()(tokenize(ours.tokenizer, copies)).logits
-        expected = stock.train()(**ours.tokenizer(copies, return_tensors="pt")).logits
+        found = ours.train()(tokenize(ours.tokenizer, copies), bf16).logits
+        expected = stock.train()(**ours.tokenizer(copies, return_tensors="pt").to(DEVICE)).logits
     torch.testing.assert_close(found.std(0), expected.std(0), atol=0, rtol=0.08)
     assert ((found.mean(0) - expected.mean(0)).abs() < 0.1 * expected.std(0)).all()
