@@ -10,17 +10,33 @@ if TYPE_CHECKING:
     from cisa_text.runs.preview import augment
     from cisa_text.runs.run import Run, load
     from cisa_text.runs.train import train
+    from cisa_text.studies.audit import audit
     from cisa_text.studies.check_plugin import PluginFault, check_plugin
+    from cisa_text.studies.compare import compare
     from cisa_text.studies.two_bit import two_bit
 
-__all__ = ["InputError", "PluginFault", "Run", "augment", "check_plugin", "inspect", "load", "train", "two_bit"]
+__all__ = [
+    "InputError",
+    "PluginFault",
+    "Run",
+    "audit",
+    "augment",
+    "check_plugin",
+    "compare",
+    "inspect",
+    "load",
+    "train",
+    "two_bit",
+]
 
 # Imported on first use, so that `cisa-text --help` does not wait for torch.
 _HOMES = {
     "PluginFault": "studies.check_plugin",
     "Run": "runs.run",
+    "audit": "studies.audit",
     "augment": "runs.preview",
     "check_plugin": "studies.check_plugin",
+    "compare": "studies.compare",
     "inspect": "runs.inspection",
     "load": "runs.run",
     "train": "runs.train",

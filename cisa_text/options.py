@@ -2,12 +2,16 @@
 
 import csv
 import os
+import re
+import shlex
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from cisa_text.errors import InputError, choices
+
+TAKE_SEVERAL_WORDS = ("data", "plugin")  # any other list is one word, a,b
 
 
 def split_names(value: Any) -> Any:
@@ -61,6 +65,30 @@ CheckedT = TypeVar("CheckedT", bound=Checked)
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def command_line(command: str, settings: Mapping[str, Any]) -> str:
+    """The shell command that gives these settings."""
+    own = {f"{owner}.{name}": value for owner, of in settings.get("options", {}).items() for name, value in of.items()}
+    words = ["cisa-text", command]
+    for name, value in {**settings, "options": None, **own}.items():
+        if isinstance(value, bool) and name not in own:
+            words += [flag(name)] * value
+        elif values := _words(name, value):
+            owner, dot, field = name.rpartition(".")
+            key = f"--{owner}{dot}{flag(field)[2:]}"
+            words += [f"{key}={values[0]}"] if values[0].startswith("-") else [key, *values]
+    return shlex.join(words)
+
+
+def _words(name: str, value: Any) -> list[str]:
+    if isinstance(value, dict):
+        value = [f"{key}={item}" for key, item in value.items()]
+    if not isinstance(value, list | tuple):
+        return [] if value is None else [str(value)]
+    if name in TAKE_SEVERAL_WORDS or not value:
+        return [str(one) for one in value]
+    return [",".join('"' + one.replace('"', '""') + '"' if re.search('[,"]', one) else one for one in map(str, value))]
 
 
 def validate(kind: type[CheckedT], values: Mapping[str, Any], spell: Callable[[str], str] = flag) -> CheckedT:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import yaml
 
@@ -15,6 +15,10 @@ FORMAT_VERSION = 1  # of config.yaml, and of the run folder that holds it
 IN_MEMORY = "(a table in memory)"  # stands for the files, where a run was given none
 DEFAULT_MAX_LENGTH = 512
 ONLY_IN_TRAINING = {"group_column", "split_column", "counterfactual_column"}
+NOT_IN_A_COMPARISON = {"method", "tracker", "save_steps", "overwrite", "resume"}
+IN_AN_AUDIT = {"data", "counterfactual_column", "transform", "options", "max_length", "seed", "output"}
+
+Metric = Literal["auroc", "accuracy", "balanced_accuracy", "worst_cell_accuracy"]
 
 
 class Columns(Checked):
@@ -84,6 +88,17 @@ class Settings(DataSettings):
         """Without the destination, so that repeating a run can never replace it."""
         values = self.model_dump(mode="json", exclude={"output", "overwrite", "resume"})
         return yaml.safe_dump({"format_version": FORMAT_VERSION, **values}, sort_keys=False, allow_unicode=True)
+
+
+class CompareSettings(Checked):
+    """What `compare` adds to the settings of its runs."""
+
+    methods: Names = option(
+        ["erm", "marginal", "conditional", "sufficiency", "irm", "girm"], "to compare with erm; a+b composes two"
+    )
+    seeds: int = option(3, "runs of each method for each held-out domain", ge=1)
+    trials: int = option(0, "settings to try for each method and held-out domain, on the other domains alone", ge=0)
+    metric: Metric = option("auroc", f"what to compare: {', '.join(get_args(Metric))}")
 
 
 class Environments(Checked):

@@ -49,3 +49,11 @@ def run(tmp_path_factory, quick):
 def steady_model(tmp_path_factory):
     """Without dropout."""
     return tiny.save_model(tmp_path_factory.mktemp("steady"), hidden_dropout_prob=0, attention_probs_dropout_prob=0)
+
+
+@pytest.fixture(autouse=True)
+def undrawn_charts(request, monkeypatch):
+    """Drawing takes longer than training a tiny model, so only the tests of the reports do it."""
+    if request.path.parent.name != "report":
+        for chart in ("intervals", "lines", "panels", "points"):
+            monkeypatch.setattr(f"cisa_text.report.charts.{chart}", lambda *_, **__: "")

@@ -30,6 +30,15 @@ def evaluate(run: str, data: list[str], json: bool = False, **columns: Any) -> N
         Terminal().scores({"": scores})
 
 
+def compare(**settings: Any) -> None:
+    if not cisa_text.compare(**settings)["recommended"]:
+        sys.exit(1)
+
+
+def audit(**settings: Any) -> None:
+    cisa_text.audit(**settings)
+
+
 def two_bit(json: bool = False, **settings: Any) -> None:
     from cisa_text.report.terminal import print_json
     from cisa_text.report.two_bit import print_two_bit

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NoReturn
 
 from cisa_text.errors import InputError, choices
-from cisa_text.options import Checked, flag
+from cisa_text.options import TAKE_SEVERAL_WORDS, Checked, flag
 
 
 class Parser(ArgumentParser):
@@ -37,7 +37,7 @@ def add_flags(
             about = about.partition(" (default")[0] + " (default: the run's)"
         elif default:
             about += f" (default: {default})"
-        if name in ("data", "plugin"):
+        if name in TAKE_SEVERAL_WORDS:
             parser.add_argument(flag(name), nargs="+", action="extend", metavar="FILE", help=about)
         elif field.annotation is bool:
             parser.add_argument(flag(name), action=BooleanOptionalAction, help=about)

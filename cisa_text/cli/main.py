@@ -7,9 +7,25 @@ from importlib.metadata import version
 from cisa_text.cli import commands
 from cisa_text.cli.flags import Parser, add_flags, method_options
 from cisa_text.errors import InputError
-from cisa_text.settings import ONLY_IN_TRAINING, Columns, DataSettings, Reading, Settings, TwoBitSettings
+from cisa_text.settings import (
+    IN_AN_AUDIT,
+    NOT_IN_A_COMPARISON,
+    ONLY_IN_TRAINING,
+    Columns,
+    CompareSettings,
+    DataSettings,
+    Reading,
+    Settings,
+    TwoBitSettings,
+)
 
-TAKE_OPTIONS = ("train", "augment", "check-plugin")  # of plugins, whose flags the parser cannot know
+TAKE_OPTIONS = (
+    "train",
+    "compare",
+    "audit",
+    "augment",
+    "check-plugin",
+)  # of plugins, whose flags the parser cannot know
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -47,18 +63,28 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
 
     train = add("train", "train a classifier and score it on held-out domains")
     add_flags(train, Settings)
-    train.add_argument("--quiet", action="store_true", help="print only errors")
 
     predict = add("predict", "add a run's predictions to a file")
     evaluate = add("evaluate", "score a run on a labelled file")
+    compare = add("compare", "hold out each domain in turn, and say which method to ship")
+    audit = add("audit", "test what a trained classifier leans on")
+    audit.add_argument("model", metavar="MODEL", help="a run folder, or a Hugging Face classifier")
     for command in (predict, evaluate):
         command.add_argument("run", metavar="RUN", help="a run folder")
+    for command in (predict, evaluate, audit):
         command.add_argument(
             "--data", nargs="+", action="extend", required=True, metavar="FILE", help="the rows to read"
         )
     add_flags(predict, Columns, show_defaults=False)
-    add_flags(evaluate, Reading, Reading.model_fields.keys() - ONLY_IN_TRAINING, show_defaults=False)
+    for command in (evaluate, audit):
+        add_flags(command, Reading, Reading.model_fields.keys() - ONLY_IN_TRAINING, show_defaults=False)
     predict.add_argument("--output", required=True, metavar="FILE.csv", help="where to write the rows")
+    add_flags(audit, Settings, IN_AN_AUDIT - {"data", "output"})
+    add_flags(compare, CompareSettings)
+    add_flags(compare, Settings, Settings.model_fields.keys() - NOT_IN_A_COMPARISON - {"output", "test_domains"})
+    compare.add_argument("--test-domains", metavar="DOMAINS", help="hold out only these, in turn (default: each)")
+    for command in (compare, audit):
+        command.add_argument("--output", metavar="FOLDER", help="for the report (default: a new one under runs/)")
 
     inspect = add("inspect", "show what training would see, without a model")
     add_flags(inspect, DataSettings)
@@ -78,7 +104,9 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
 
     for command in (methods, check_plugin):
         add_flags(command, Columns, {"plugin"})
-    for command in (train, inspect, augment):
+    for command in (train, compare, audit):
+        command.add_argument("--quiet", action="store_true", help="print only errors")
+    for command in (train, compare, inspect, augment):
         command.add_argument("--config", metavar="FILE", help="YAML settings, which flags override")
     for command in (evaluate, inspect, two_bit):
         command.add_argument("--json", action="store_true", help="print JSON instead of tables")

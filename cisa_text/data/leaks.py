@@ -1,9 +1,11 @@
 """Rows that must not lie on both sides of a split: copies of a text, and members of a group."""
 
 from collections import Counter
+from hashlib import blake2b
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -12,14 +14,17 @@ from cisa_text.data.names import fold
 NO_GROUP = -1
 
 
+def digests(examples: pd.DataFrame) -> NDArray[np.uint64]:
+    """Eight bytes for each row's text, whatever its letter case and spacing. Run folders keep them."""
+    pairs = zip(examples.text, examples.pair, strict=True)
+    texts = (" ".join([*text.casefold().split(), "", *pair.casefold().split()]) for text, pair in pairs)
+    return np.frombuffer(b"".join(blake2b(text.encode(), digest_size=8).digest() for text in texts), "<u8")
+
+
 def kinship(examples: pd.DataFrame) -> pd.DataFrame:
-    """Ids of each row's `text`, whatever its letter case and spacing, and of its `group`."""
-    texts = [
-        hash((*text.casefold().split(), "", *pair.casefold().split()))
-        for text, pair in zip(examples.text, examples.pair, strict=True)
-    ]
+    """Ids of each row's `text` and of its `group`."""
     groups = examples.group.map({name: fold(name) or None for name in examples.group.unique()})
-    return pd.DataFrame({"text": pd.factorize(np.array(texts))[0], "group": pd.factorize(groups)[0]}, examples.index)
+    return pd.DataFrame({"text": pd.factorize(digests(examples))[0], "group": pd.factorize(groups)[0]}, examples.index)
 
 
 def without_leaks(

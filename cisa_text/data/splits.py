@@ -13,6 +13,8 @@ from cisa_text.data.leaks import kinship, related_sets, without_leaks
 from cisa_text.data.names import find, in_order
 from cisa_text.errors import InputError, choices, listing
 
+SCORED = ("validation", "in_domain_test", "test")
+
 
 @dataclass(frozen=True)
 class Splits:
@@ -38,7 +40,7 @@ class Splits:
 
 def split_by_domain(examples: pd.DataFrame, test_domains: Sequence[str], validation_share: float, seed: int) -> Splits:
     """Nothing about the test rows affects the training and validation rows."""
-    held_out = examples.domain.isin(_known_domains(test_domains, in_order(examples.domain.unique())))
+    held_out = examples.domain.isin(known_domains(test_domains, in_order(examples.domain.unique())))
     train, validation, marked = (examples[~held_out & (examples.split == s)] for s in ("train", "validation", "test"))
     if train.empty:
         fix = "Name fewer in --test-domains" if held_out.all() else "Mark some as train, or give --split-column ''"
@@ -69,14 +71,14 @@ def split_by_domain(examples: pd.DataFrame, test_domains: Sequence[str], validat
     return Splits(train, validation, test, in_domain_test, classes, domains, attributes, +dropped, copies)
 
 
-def _known_domains(wanted: Sequence[str], domains: list[str]) -> list[str | None]:
+def known_domains(wanted: Sequence[str], domains: list[str]) -> list[str]:
     for name in wanted:
         if find(name, domains) is None:
             raise InputError(
                 f"--test-domains names {name!r}, which is not in the data. {choices(name, domains)}"
                 + " To read domains from a column, name it with --domain-column." * (len(domains) == 1)
             )
-    return [find(name, domains) for name in wanted]
+    return list(dict.fromkeys(str(find(name, domains)) for name in wanted))
 
 
 def _draw_validation(rows: pd.DataFrame, sets: pd.Series, share: float, seed: int) -> pd.Series:

@@ -26,16 +26,13 @@ def load_pretrained(name: str, classes: Sequence[str], max_length: int | None) -
         label2id={label: index for index, label in enumerate(classes)},
         problem_type="single_label_classification",
     )
-    shortest, longest = classifier.tokenizer.num_special_tokens_to_add(pair=True) + 2, _longest_input(classifier)
-    max_length = max_length or min(DEFAULT_MAX_LENGTH, longest)
-    if not shortest <= max_length <= longest:
-        raise InputError(f"{name} cannot take --max-length {max_length}. Choose from {shortest} to {longest}.")
-    classifier.tokenizer.model_max_length = max_length
-    return classifier
+    return _cutting_at(classifier, max_length, usual=DEFAULT_MAX_LENGTH)
 
 
-def load_trained(folder: Path) -> Classifier:
-    return _open(str(folder), new_head=False).to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+def load_trained(name: Path | str, max_length: int | None = None) -> Classifier:
+    classifier = _open(str(name), new_head=False)
+    device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
+    return _cutting_at(classifier, max_length, usual=classifier.tokenizer.model_max_length).to(device)
 
 
 def save_model(classifier: Classifier, folder: Path, card: str) -> None:
@@ -72,12 +69,21 @@ def _open(name: str, new_head: bool, **config: Any) -> Classifier:
         raise InputError(f"{name} has no padding token. Choose an encoder with --model.")
     classifier = (PackedClassifier if PackedClassifier.supports(model) else PaddedClassifier)(model, tokenizer)
     unloaded = {*loaded["missing_keys"], *(key for key, *_ in loaded["mismatched_keys"])}
-    may_be_new = set(classifier.head_parameters() if new_head else [])
-    for key, parameter in model.named_parameters():
-        if key in unloaded and parameter not in may_be_new:
-            raise InputError(
-                f"The weights in {name} do not fit its config.json: {key} would be random. Use a whole copy."
-            )
+    head = set(classifier.head_parameters())
+    random = {key: parameter in head for key, parameter in model.named_parameters() if key in unloaded}
+    for key in (key for key, in_head in random.items() if not in_head):
+        raise InputError(f"The weights in {name} do not fit its config.json: {key} would be random. Use a whole copy.")
+    if random and not new_head:
+        raise InputError(f"{name} has no trained head. Give a run folder or a whole text classifier.")
+    return classifier
+
+
+def _cutting_at(classifier: Classifier, asked: int | None, usual: int) -> Classifier:
+    shortest, longest = classifier.tokenizer.num_special_tokens_to_add(pair=True) + 2, _longest_input(classifier)
+    if asked and not shortest <= asked <= longest:
+        name = classifier.model.name_or_path
+        raise InputError(f"{name} cannot take --max-length {asked}. Choose from {shortest} to {longest}.")
+    classifier.tokenizer.model_max_length = asked or min(usual, longest)
     return classifier
 
 

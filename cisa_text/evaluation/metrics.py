@@ -6,9 +6,11 @@ from typing import NotRequired, TypedDict
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.metrics import f1_score, recall_score, roc_auc_score
+from sklearn.metrics import f1_score
 
 from cisa_text.data.names import in_order
+from cisa_text.evaluation.uncertainty import estimate
+from cisa_text.settings import Metric
 
 
 class Cell(TypedDict):
@@ -24,20 +26,22 @@ class Scores(TypedDict):
     balanced_accuracy: float
     macro_f1: float
     auroc: float | None  # undefined on rows of a single class
+    standard_errors: dict[str, float]
     cells: NotRequired[list[Cell]]  # where the rows have an attribute
     worst_cell_accuracy: NotRequired[float]
 
 
 def score(labels: NDArray[np.int64], probabilities: NDArray[np.float64]) -> Scores:
     """Balanced accuracy and AUROC (one class against the rest) are means over the classes that occur."""
-    predicted, present = probabilities.argmax(1), np.unique(labels)
-    aurocs = [roc_auc_score(labels == label, probabilities[:, label]) for label in present if len(present) > 1]
+    metrics: list[Metric] = ["accuracy", "balanced_accuracy", "auroc"]
+    found = {name: estimate(name, labels, probabilities) for name in metrics if name != "auroc" or np.ptp(labels)}
     return {
         "n": len(labels),
-        "accuracy": float(np.mean(predicted == labels)),
-        "balanced_accuracy": float(recall_score(labels, predicted, labels=present, average="macro")),
-        "macro_f1": float(f1_score(labels, predicted, average="macro")),
-        "auroc": float(np.mean(aurocs)) if aurocs else None,
+        "accuracy": found["accuracy"].value,
+        "balanced_accuracy": found["balanced_accuracy"].value,
+        "macro_f1": float(f1_score(labels, probabilities.argmax(1), average="macro")),
+        "auroc": found["auroc"].value if "auroc" in found else None,
+        "standard_errors": {name: one.error for name, one in found.items()},
     }
 
 

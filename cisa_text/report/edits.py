@@ -19,18 +19,18 @@ def print_edits(edits: pd.DataFrame, count: int) -> None:
         before, after = before + " ‖ " + edits.pair, after + " ‖ " + edits.counterfactual_pair
     changed, console = before != after, Console(highlight=False, soft_wrap=True)
     for old, new in zip(before[changed][:count], after[changed][:count], strict=True):
-        console.print(_marked(old[:MOST_CHARACTERS_SHOWN], new[:MOST_CHARACTERS_SHOWN]), end="\n\n")
+        console.print(marked(old, new), end="\n\n")
     print(f"Changed {changed.sum():,} of {len(edits):,} texts ({changed.sum() / max(1, len(edits)):.1%}).")
 
 
-def _marked(old: str, new: str) -> Text:
+def marked(old: str, new: str) -> Text:
     """As git marks words, so that the changes show without colour too."""
-    before, after = (WORDS_AND_GAPS.split(printable(text)) for text in (old, new))
-    marked = Text()
+    before, after = (WORDS_AND_GAPS.split(printable(text[:MOST_CHARACTERS_SHOWN])) for text in (old, new))
+    line = Text()
     for kind, first, last, start, end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         removed, added = "".join(before[first:last]), "".join(after[start:end])
         if kind == "equal":
-            marked.append(removed)
+            line.append(removed)
         else:
-            marked.append(removed and f"[-{removed}-]", "red").append(added and f"{{+{added}+}}", "green")
-    return marked
+            line.append(removed and f"[-{removed}-]", "red").append(added and f"{{+{added}+}}", "green")
+    return line

@@ -21,9 +21,10 @@ MOST_CELLS_SHOWN = 40
 @dataclass(frozen=True)
 class Terminal:
     quiet: bool = False
+    nested: bool = False  # within a longer job: no notes, and only the bars of slow work
 
     def note(self, message: str) -> None:
-        if not self.quiet:
+        if not (self.quiet or self.nested):
             print(printable(message), file=sys.stderr)
 
     def dropped(self, reasons: Mapping[str, int]) -> None:
@@ -41,6 +42,8 @@ class Terminal:
             disable=self.quiet or not total,
             mininterval=interval,
             smoothing=0.05,
+            leave=not self.nested,
+            delay=max(3, interval) * self.nested,
         )
 
     def scores(self, splits: "Mapping[str, Mapping[str, Scores]]") -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
+import pandas as pd
+
 from cisa_text.causal import Structure
 from cisa_text.data.columns import Cells, resolve_columns
 from cisa_text.data.examples import read_examples
@@ -28,7 +30,26 @@ class Prepared(Generic[SettingsT]):
     notes: list[str]  # what was decided for the user
 
 
+@dataclass(frozen=True)
+class Read(Generic[SettingsT]):
+    """The examples before any split."""
+
+    settings: SettingsT
+    examples: pd.DataFrame
+    dropped: Counter[str]
+    notes: list[str]
+
+    def split(self, settings: SettingsT) -> Prepared[SettingsT]:
+        splits = split_by_domain(self.examples, settings.test_domains, settings.validation_share, settings.seed)
+        return Prepared(settings, splits, self.dropped + splits.dropped, self.notes)
+
+
 def prepare_data(settings: SettingsT, table: "Data | None", demo: Structure | None = None) -> Prepared[SettingsT]:
+    read = read_data(settings, table, demo)
+    return read.split(read.settings)
+
+
+def read_data(settings: SettingsT, table: "Data | None", demo: Structure | None = None) -> Read[SettingsT]:
     """`table` is data in memory, which takes the place of the files in `settings`."""
     others = {"text": settings.text_column, "domain": settings.domain_column, "attribute": settings.attribute_column}
     for role, column in others.items():
@@ -50,12 +71,11 @@ def prepare_data(settings: SettingsT, table: "Data | None", demo: Structure | No
     examples, dropped = read_examples(tables, settings)
     for role in ("label", "domain", "attribute"):
         check_values(role, getattr(settings, f"{role}_column"), examples[role].nunique(), len(examples))
-    splits = split_by_domain(examples, settings.test_domains, settings.validation_share, settings.seed)
     # Absolute paths, so that config.yaml repeats the run from any folder.
     paths = {"plugin": [_absolute(path) for path in settings.plugin]}
     if table is None:
         paths["data"] = [path if is_hub_name(path) else _absolute(path) for path in settings.data or []]
-    return Prepared(settings.model_copy(update=paths), splits, dropped + splits.dropped, _notes(tables, settings))
+    return Read(settings.model_copy(update=paths), examples, dropped, _notes(tables, settings))
 
 
 def _absolute(path: str) -> str:

@@ -6,16 +6,21 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list
 
+from cisa_text.data.leaks import digests
+from cisa_text.data.splits import SCORED, Splits
 from cisa_text.encoder.loading import save_model
 from cisa_text.errors import InputError, listing
 from cisa_text.hooks import Observer
 from cisa_text.report.model_card import model_card
+from cisa_text.report.run import run_page
 from cisa_text.report.terminal import Terminal
 from cisa_text.runs import folder
 from cisa_text.runs.checkpoints import Checkpoints
+from cisa_text.runs.encoders import Encoders
 from cisa_text.runs.experiment import Experiment
 from cisa_text.runs.plan import Plan
 from cisa_text.runs.resuming import continued, fingerprints, require_same_data, stored_config
@@ -24,8 +29,6 @@ from cisa_text.settings import Settings
 from cisa_text.training.hardware import reusing_memory, start_accelerator, using_threads
 from cisa_text.training.interrupts import deferred_interrupts
 from cisa_text.training.trackers import Trackers
-
-SCORED = ("validation", "in_domain_test", "test")
 
 
 class Start(NamedTuple):
@@ -51,7 +54,7 @@ def execute(plan: Plan, quiet: bool) -> Run:
         stack.enter_context(using_threads(plan.settings.threads))
         stack.enter_context(reusing_memory())
         _describe(plan, terminal)
-        experiment = Experiment(plan, start.settings, accelerator, terminal)
+        experiment = Experiment(plan, start.settings, accelerator, terminal, Encoders())
         settings, path = experiment.settings, start.path
         if start.state:
             experiment.training.load_state_dict(start.state)
@@ -67,10 +70,10 @@ def execute(plan: Plan, quiet: bool) -> Run:
         metrics: dict[str, Any] = experiment.score(resumed_from) | {"dropped": dict(plan.dropped), "data": data}
         terminal.scores({split: metrics.get(split, {}) for split in SCORED})
         if writes:
-            _publish(experiment, plan.splits.classes, metrics, path)
+            _publish(experiment, plan.splits, metrics, path)
     for observer in observers:
         observer.finished(metrics)
-    terminal.note(f"Saved the run in {path}.")
+    terminal.note(f"Saved the run in {path}. Its report is {path / folder.REPORT}.")
     accelerator.wait_for_everyone()
     return Run(path.absolute(), settings, metrics)
 
@@ -133,9 +136,17 @@ def _train(
         terminal.note(f"{name} was zero at every step, so it had no effect. Check its weight and groups.")
 
 
-def _publish(experiment: Experiment, classes: Sequence[str], metrics: dict[str, Any], path: Path) -> None:
-    card = model_card(experiment.settings, classes, {split: metrics.get(split, {}) for split in SCORED})
+def _publish(experiment: Experiment, splits: Splits, metrics: dict[str, Any], path: Path) -> None:
+    settings, phi = experiment.settings, experiment.phi_map()
+    card = model_card(settings, splits.classes, {split: metrics.get(split, {}) for split in SCORED})
     with folder.publishing(path) as scratch:
         save_model(experiment.classifier, scratch / folder.MODEL, card)
-        (scratch / folder.CONFIG).write_text(experiment.settings.to_yaml(), encoding="utf-8")
-        (scratch / folder.METRICS).write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
+        np.save(scratch / folder.TRAINED_ON, np.unique(digests(splits.train)))
+        texts = {
+            folder.CONFIG: settings.to_yaml(),
+            folder.METRICS: json.dumps(metrics, indent=2) + "\n",
+            folder.PHI: json.dumps(phi) + "\n",
+            folder.REPORT: run_page(settings, metrics, phi),
+        }
+        for name, text in texts.items():
+            (scratch / name).write_text(text, encoding="utf-8")

@@ -1,26 +1,26 @@
 """A plan with its model loaded: ready to train, and then to score."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 from accelerate import Accelerator
-from accelerate.utils import set_seed
 from numpy.typing import NDArray
 from torch import Tensor
 
 from cisa_text.encoder.cache import FeatureCache
-from cisa_text.encoder.classifier import probabilities
-from cisa_text.encoder.loading import load_pretrained
+from cisa_text.encoder.classifier import Outputs, probabilities
 from cisa_text.encoder.lora import add_adapters
 from cisa_text.encoder.tokens import Tokens, tokenize
 from cisa_text.errors import InputError
+from cisa_text.evaluation.diagnostics import phi_map, shortcut_accuracies
 from cisa_text.evaluation.metrics import score_by_domain
 from cisa_text.report.terminal import Terminal
 from cisa_text.runs.edits import with_edits
+from cisa_text.runs.encoders import Encoders
 from cisa_text.runs.plan import Plan
 from cisa_text.settings import Settings
 from cisa_text.training.hardware import choose_precision
@@ -29,17 +29,20 @@ from cisa_text.training.objective import Objective
 from cisa_text.training.processes import encode_together
 from cisa_text.training.rows import Rows
 from cisa_text.training.schedule import plan_schedule
+from cisa_text.training.seeds import reseed
 
 
 class Experiment:
-    def __init__(self, plan: Plan, asked: Settings, accelerator: Accelerator, terminal: Terminal) -> None:
-        self._splits, self._accelerator, self.terminal = plan.splits, accelerator, terminal
+    def __init__(
+        self, plan: Plan, asked: Settings, accelerator: Accelerator, terminal: Terminal, encoders: Encoders
+    ) -> None:
+        self._splits, self._accelerator, self.terminal, self._encoders = plan.splits, accelerator, terminal, encoders
         splits = plan.splits
         train_texts, train_edits = with_edits(splits.train, plan.transforms, asked, terminal)
         self._check_edits(asked, train_edits)
         validation_edits = with_edits(splits.validation, plan.transforms, asked, terminal)
-        set_seed(asked.seed)
-        self.classifier = load_pretrained(asked.model, splits.classes, asked.max_length).to(accelerator.device)
+        self.classifier = encoders.load(asked, splits.classes).to(accelerator.device)
+        reseed(asked.seed, 0, 0)  # for the adapters and the methods' modules
         self.schedule = plan_schedule(asked, len(splits.train), self.classifier.pooled_size)
         self.settings = asked.model_copy(
             update={
@@ -50,10 +53,8 @@ class Experiment:
             }
         )
         self._merge_adapters = add_adapters(self.classifier, asked.lora_rank) if asked.lora_rank else lambda: None
-        self._encode: Callable[..., Tensor] = self.classifier.encode
         if asked.freeze_encoder:
             self.classifier.freeze_encoder()
-            self._encode = FeatureCache(self.classifier).encode
         # A longer memory would often hold a row twice, and pairing a row with itself biases a penalty.
         objective = Objective(plan.methods, self.classifier.phi_size, most_remembered=len(splits.train) // 2)
         train = self._rows("training", splits.train, train_texts, train_edits)
@@ -68,19 +69,35 @@ class Experiment:
             self.settings,
         )
 
-    def score(self, resumed_from_step: int) -> dict[str, Any]:
-        """Put the chosen weights in the classifier, and score the test rows, for the first and only time."""
-        splits, progress, selection = self._splits, self.training.progress, self.training.selection
+    @cached_property
+    def outputs(self) -> dict[str, Outputs]:
+        """Put the chosen weights in the classifier, and read the test rows, for the first and only time."""
+        selection, splits = self.training.selection, self._splits
         selection.restore()
         self._merge_adapters()
-        logits = {"test": self._logits(splits.test), "validation": selection.logits}
-        if len(splits.in_domain_test):
-            logits["in_domain_test"] = self._logits(splits.in_domain_test)
+        tests = {name: splits.parts[name] for name in ("test", "in_domain_test") if len(splits.parts[name])}
         return {
-            **{
-                name: score_by_domain(splits.parts[name], splits.classes, probabilities(logits[name]))
-                for name in logits
-            },
+            **{name: self.classifier.classify(self._pooled(rows, "test")) for name, rows in tests.items()},
+            "validation": Outputs(selection.phi, selection.logits),
+        }
+
+    def phi_map(self) -> dict[str, list[Any]]:
+        rows = self._splits.parts | {"validation": self._splits.validation[:: self.training.selection.phi_stride]}
+        # As many of each split, so that a large test domain does not hide the training domains.
+        strides = {name: -(-len(rows[name]) // len(rows["validation"])) for name in self.outputs}
+        phi = torch.cat([self.outputs[name].phi[::stride].cpu() for name, stride in strides.items()])
+        return phi_map(pd.concat([rows[name][::stride] for name, stride in strides.items()]), phi.numpy())
+
+    def score(self, resumed_from_step: int = 0) -> dict[str, Any]:
+        splits, progress, selection = self._splits, self.training.progress, self.training.selection
+        scores = {
+            name: score_by_domain(splits.parts[name], splits.classes, probabilities(logits))
+            for name, (_, logits) in self.outputs.items()
+        }
+        return {
+            "test": {},
+            **scores,
+            "shortcut": shortcut_accuracies(splits.train, scores.get("test", scores["validation"])),
             "train": {
                 "texts": progress.texts,
                 "seconds": progress.seconds,
@@ -88,6 +105,7 @@ class Experiment:
                 "steps": self.schedule.steps,
                 "selected_step": selection.step,
                 "history": progress.history,
+                "curves": progress.curves,
             },
         }
 
@@ -106,13 +124,17 @@ class Experiment:
         labels, domains, attributes = torch.tensor(self._splits.codes(examples), device=self._accelerator.device)
         return Rows(inputs, labels, domains, attributes, None if edits is None else torch.from_numpy(edits))
 
-    def _logits(self, examples: pd.DataFrame) -> Tensor:
-        return self.classifier.classify(self._pooled(examples, "test")).logits
-
     def _tokens(self, texts: pd.DataFrame) -> list[Tokens]:
         return tokenize(self.classifier.tokenizer, texts.text.tolist(), texts.pair.tolist())
 
+    @cached_property
+    def _encode(self) -> Callable[..., Tensor]:
+        return FeatureCache(self.classifier).encode if self.settings.freeze_encoder else self.classifier.encode
+
     def _pooled(self, texts: pd.DataFrame, name: str) -> Tensor:
+        return self._encoders.pooled(texts, partial(self._encode_together, name))
+
+    def _encode_together(self, name: str, texts: pd.DataFrame) -> Tensor:
         own_rows = -(-len(texts) // self._accelerator.num_processes)
         with self.terminal.progress(f"Encoding {name} rows", own_rows, "text") as bar:
             return encode_together(self._accelerator, partial(self._encode, advance=bar.update), self._tokens(texts))

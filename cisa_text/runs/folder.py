@@ -13,7 +13,9 @@ from filelock import FileLock, Timeout
 from cisa_text.errors import InputError
 
 MODEL, CONFIG, METRICS = "model", "config.yaml", "metrics.json"
-PARTS = (MODEL, CONFIG, METRICS)
+PARTS = (MODEL, CONFIG, METRICS)  # what a run cannot do without
+REPORT, PHI, TRAINED_ON = "report.html", "phi.json", "trained-on.npy"
+WRITTEN = (REPORT, PHI, TRAINED_ON, *PARTS)
 CHECKPOINT = "checkpoint"  # a folder, which is there while the run is unfinished
 STATE = "state.safetensors"
 SCRATCH = ".unfinished-"
@@ -32,10 +34,17 @@ def is_unfinished(folder: Path) -> bool:
 
 @contextmanager
 def claim(output: str | None, overwrite: bool, resume: bool = False) -> Iterator[Path]:
-    """Hold the folder for one run. A run that fails leaves no empty folder behind."""
+    with holding(output, "run") as folder:
+        _refuse_to_replace(folder, overwrite or resume)
+        yield folder
+
+
+@contextmanager
+def holding(output: str | None, kind: str) -> Iterator[Path]:
+    """Hold `output`, or a new folder named after `kind`, for one writer. One that fails leaves no empty folder."""
     with ExitStack() as stack:
         try:
-            folder = Path(output).expanduser() if output else _new_folder()
+            folder = Path(output).expanduser() if output else _new_folder(kind)
             if not (output and folder.exists()):
                 folder.mkdir(parents=True, exist_ok=True)
                 stack.callback(_remove_if_empty, folder)
@@ -47,7 +56,6 @@ def claim(output: str | None, overwrite: bool, resume: bool = False) -> Iterator
                 f"Cannot write to {output or DEFAULT_PARENT}: {error.strerror}. Choose another --output."
             ) from None
         stack.callback(_remove_lock, folder)
-        _refuse_to_replace(folder, overwrite or resume)
         for leftover in folder.glob(f"{SCRATCH}*"):
             shutil.rmtree(leftover)
         yield folder
@@ -60,8 +68,8 @@ def publishing(folder: Path) -> Iterator[Path]:
         yield scratch
         flush(scratch)
         discard(folder / MODEL)
-        for part in PARTS:
-            (scratch / part).replace(folder / part)
+        for part in sorted(scratch.iterdir(), key=lambda part: WRITTEN.index(part.name)):
+            part.replace(folder / part.name)
     discard(folder / CHECKPOINT)
 
 
@@ -69,6 +77,13 @@ def publishing(folder: Path) -> Iterator[Path]:
 def scratch_in(folder: Path) -> Iterator[Path]:
     with TemporaryDirectory(dir=folder, prefix=SCRATCH) as scratch:
         yield Path(scratch)
+
+
+def write_whole(path: Path, contents: bytes) -> None:
+    with scratch_in(path.parent) as scratch:
+        (scratch / path.name).write_bytes(contents)
+        flush(scratch)
+        (scratch / path.name).replace(path)
 
 
 def flush(folder: Path) -> None:
@@ -92,15 +107,15 @@ def _refuse_to_replace(folder: Path, asked: bool) -> None:
         )
     if is_run(folder) and not asked:
         raise InputError(f"{folder} already holds a run. Choose another --output, or add --overwrite to replace it.")
-    ours = (*PARTS, CHECKPOINT) if is_unfinished(folder) else PARTS if is_run(folder) else ()
-    if taken := [part for part in (*PARTS, CHECKPOINT) if part not in ours and (folder / part).exists()]:
+    ours = (*WRITTEN, CHECKPOINT) if is_unfinished(folder) else WRITTEN if is_run(folder) else ()
+    if taken := [part for part in (*WRITTEN, CHECKPOINT) if part not in ours and (folder / part).exists()]:
         raise InputError(f"{folder} is not a run, and its {taken[0]} would be lost. Choose another --output.")
 
 
-def _new_folder() -> Path:
+def _new_folder(kind: str) -> Path:
     for number in count(1):
         with suppress(FileExistsError):
-            (folder := DEFAULT_PARENT / f"run-{number}").mkdir(parents=True)
+            (folder := DEFAULT_PARENT / f"{kind}-{number}").mkdir(parents=True)
             break
     return folder
 

@@ -1,7 +1,6 @@
 """`cisa_text.inspect`: what training would see, without a model."""
 
 import re
-import shlex
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 
 from cisa_text.data.names import in_order
 from cisa_text.data.tables import Data, PathLike, is_files
-from cisa_text.options import flag, validate
+from cisa_text.options import command_line, validate
 from cisa_text.runs.data import Prepared, prepare_data
 from cisa_text.settings import DEFAULT_MAX_LENGTH, DataSettings, Settings, resolve_settings
 
@@ -87,13 +86,4 @@ def _train_command(prepared: Prepared[Settings], examples: pd.DataFrame, flags: 
         whole = [domain for domain in labels.index if len(labels[domain]) == len(splits.classes)]
         if len(whole) > 1:
             flags["test_domains"] = [examples.domain.value_counts()[whole].idxmin()]
-    words = ["cisa-text", "train"]
-    for name, value in flags.items():
-        values = (
-            [str(one) for one in value] if isinstance(value, list | tuple) else [] if value is None else [str(value)]
-        )
-        if name == "test_domains" and not isinstance(value, str):
-            values = [",".join('"' + one.replace('"', '""') + '"' if re.search('[,"]', one) else one for one in values)]
-        if values:
-            words += [f"{flag(name)}={values[0]}"] if values[0].startswith("-") else [flag(name), *values]
-    return shlex.join(words)
+    return command_line("train", flags)

@@ -13,7 +13,7 @@ from cisa_text.data.tables import Data
 from cisa_text.errors import InputError, choices
 from cisa_text.hooks import Observer
 from cisa_text.hooks.registry import Registry
-from cisa_text.runs.data import prepare_data
+from cisa_text.runs.data import Prepared, prepare_data
 from cisa_text.runs.edits import make_transforms
 from cisa_text.settings import Settings
 from cisa_text.transforms import Transform
@@ -35,12 +35,15 @@ class Plan:
 
 def make_plan(settings: Settings, table: "Data | None", instances: "Sequence[Method]" = ()) -> Plan:
     """`instances` are methods that were given as objects. They take the place of plugins of their names."""
-    _check_lora(settings)
     if not settings.method:
         matching = MATCHING_METHOD[settings.structure] if settings.structure else "erm"
         settings = settings.model_copy(update={"method": [matching]})
-    data = prepare_data(settings, table, demo=settings.structure)
+    return plan_on(prepare_data(settings, table, demo=settings.structure), instances)
+
+
+def plan_on(data: Prepared[Settings], instances: "Sequence[Method]" = ()) -> Plan:
     settings, splits = data.settings, data.splits
+    check_lora(settings)
 
     from cisa_text.runs.methods import misfits, prepare_methods  # imports torch: mistakes in the data come first
 
@@ -69,7 +72,7 @@ def make_plan(settings: Settings, table: "Data | None", instances: "Sequence[Met
     return Plan(settings.model_copy(update=resolved), splits, methods, transforms, observers, data.dropped, notes)
 
 
-def _check_lora(settings: Settings) -> None:
+def check_lora(settings: Settings) -> None:
     if settings.lora_rank and settings.freeze_encoder:
         raise InputError("--lora-rank trains the encoder, and --freeze-encoder does not. Give one of them.")
     if settings.lora_rank and not find_spec("peft"):

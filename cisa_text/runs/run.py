@@ -80,19 +80,23 @@ class Run:
 
     def evaluate(self, data: Data, *, quiet: bool = False, **columns: Any) -> dict[str, Scores]:
         """The scores of each domain in `data`. Every row counts, whatever split a column gives it."""
-        reading, terminal = self._reading(columns), Terminal(quiet)
+        terminal = Terminal(quiet)
+        examples, dropped = read_examples(*self.open_labelled(data, **columns))
+        examples = with_known_labels(examples, self.classes)
+        terminal.dropped(dropped)
+        with terminal.progress("Predicting", len(examples), "text") as bar:
+            return score_by_domain(examples, self.classes, self._probabilities(examples, bar.update))
+
+    def open_labelled(self, data: Data, **columns: Any) -> tuple[list[Table], Reading]:
+        """The run's domain and attribute columns are a default, which a file to score need not have."""
+        reading = self._reading(columns)
         tables = open_tables(data, reading)
-        # The run's domain and attribute columns are a default, which a file to score need not have.
         lacking = {
             setting: ""
             for setting in {"domain_column", "attribute_column"} - columns.keys()
             if not all(Cells(table, reading).has(getattr(reading, setting) or "") for table in tables)
         }
-        examples, dropped = read_examples(tables, reading.model_copy(update=lacking))
-        examples = with_known_labels(examples, self.classes)
-        terminal.dropped(dropped)
-        with terminal.progress("Predicting", len(examples), "text") as bar:
-            return score_by_domain(examples, self.classes, self._probabilities(examples, bar.update))
+        return tables, reading.model_copy(update=lacking)
 
     def _reading(self, overrides: dict[str, Any]) -> Reading:
         # Never the run's plugin files: opening a run runs no code that it names.

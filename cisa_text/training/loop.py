@@ -23,6 +23,8 @@ from cisa_text.training.schedule import Descent, Schedule
 from cisa_text.training.seeds import reseed
 from cisa_text.training.selection import Selection
 
+POINTS_ON_A_CURVE = 50
+
 
 @dataclass
 class Progress:
@@ -31,6 +33,16 @@ class Progress:
     seconds: float = 0.0  # the steps and their data loading
     totals: dict[str, float] = field(default_factory=dict)  # of each term, in this epoch
     history: list[dict[str, Any]] = field(default_factory=list)  # an entry an epoch
+    curves: list[dict[str, float]] = field(default_factory=list)  # each term's mean over a stretch of steps
+
+    def record(self, terms: dict[str, float], steps: int) -> None:
+        """Count a step, of `steps` in all."""
+        earlier = self.step % -(-steps // POINTS_ON_A_CURVE)  # steps of the same stretch
+        means = self.curves.pop() if earlier else {}
+        self.step += 1
+        means |= {name: (earlier * means.get(name, 0) + value) / (earlier + 1) for name, value in terms.items()}
+        self.curves.append(means | {"step": self.step})
+        self.totals |= {name: self.totals.get(name, 0) + value for name, value in terms.items()}
 
     @property
     def idle_terms(self) -> list[str]:
@@ -62,10 +74,9 @@ class Training:
         for rows in islice(batches, progress.step, schedule.steps):
             began = time.perf_counter()
             terms = self._step(torch.from_numpy(rows))
-            progress.step += 1
+            progress.record(terms, schedule.steps)
             progress.texts += len(rows)
             progress.seconds += time.perf_counter() - began
-            progress.totals |= {name: progress.totals.get(name, 0) + value for name, value in terms.items()}
             ends_epoch = progress.step % schedule.steps_per_epoch == 0 or progress.step == schedule.steps
             yield terms, self._validate() if ends_epoch else None
 

@@ -13,16 +13,20 @@ from cisa_text.training.schedule import copy_into
 
 # Penalties compare every pair of rows, so a large validation set is measured in parts.
 MOST_ROWS_AT_ONCE = 2048
+MOST_ROWS_OF_PHI = 1000  # kept for the report
 
 
 class Selection:
     """Ranks checkpoints by the validation risk plus each method's violation of its invariance."""
+
+    _STATE = ("_lowest", "step", "_weights", "logits", "phi")
 
     def __init__(self, classifier: Classifier, objective: Objective, validation: Rows) -> None:
         self._classifier, self._objective, self._validation = classifier, objective, validation
         self._lowest, self.step = math.inf, 0
         self._weights: list[Tensor] = []
         self.logits = torch.empty(0)  # of the validation rows
+        self.phi, self.phi_stride = torch.empty(0), math.ceil(len(validation.labels) / MOST_ROWS_OF_PHI)
 
     @torch.no_grad()
     def consider(self, outputs: Outputs, step: int, progress: float) -> dict[str, float]:
@@ -39,6 +43,7 @@ class Selection:
         eligible = progress == 1 or all(progress >= method.earliest_checkpoint for method in self._objective.methods)
         if eligible and (total := sum(terms.values())) < self._lowest:
             self._lowest, self.step, self.logits = total, step, outputs.logits[rows]
+            self.phi = outputs.phi[rows[:: self.phi_stride]]
             self._weights = [parameter.to("cpu", copy=True) for parameter in self._classifier.trained_parameters()]
         return terms
 
@@ -46,9 +51,8 @@ class Selection:
         copy_into(self._classifier.trained_parameters(), self._weights)
 
     def state_dict(self) -> dict[str, Any]:
-        return {"lowest": self._lowest, "step": self.step, "weights": self._weights, "logits": self.logits}
+        return {key.lstrip("_"): getattr(self, key) for key in self._STATE}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._lowest, self.step, self._weights, self.logits = (
-            state[key] for key in ("lowest", "step", "weights", "logits")
-        )
+        for key in self._STATE:
+            setattr(self, key, state[key.lstrip("_")])

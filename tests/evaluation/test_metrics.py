@@ -10,7 +10,9 @@ def binary(*positive):
 
 def test_binary_scores_worked_out_on_paper():
     # Recalls 2/3 and 1/2, F1 2/3 and 1/2; five of the six (negative, positive) pairs are in order.
-    assert score(np.array([0, 0, 0, 1, 1]), binary(0.1, 0.2, 0.6, 0.4, 0.9)) == pytest.approx(
+    scores = score(np.array([0, 0, 0, 1, 1]), binary(0.1, 0.2, 0.6, 0.4, 0.9))
+    assert scores.pop("standard_errors")["accuracy"] == pytest.approx((0.6 * 0.4 / 4) ** 0.5)
+    assert scores == pytest.approx(
         {"n": 5, "accuracy": 3 / 5, "balanced_accuracy": 7 / 12, "macro_f1": 7 / 12, "auroc": 5 / 6}
     )
 

@@ -21,9 +21,12 @@ def assert_same_weights(first, second):
     torch.testing.assert_close(weights(first), weights(second), atol=0, rtol=0)
 
 
+PARTS = ["config.yaml", "metrics.json", "model", "phi.json", "report.html", "trained-on.npy"]
+
+
 def test_a_run_learns_and_leaves_its_folder(run):
     metrics = json.loads((run.path / "metrics.json").read_text())
-    assert sorted(path.name for path in run.path.iterdir()) == ["config.yaml", "metrics.json", "model"]
+    assert sorted(path.name for path in run.path.iterdir()) == PARTS
     assert metrics["test"] == {"toys": {"n": 40, "accuracy": 1, "balanced_accuracy": 1, "macro_f1": 1, "auroc": 1}}
     assert {domain: scores["n"] for domain, scores in metrics["validation"].items()} == {"books": 4, "garden": 4}
     assert (metrics["train"]["texts"], metrics["train"]["resumed_from_step"]) == (8 * 5 * 16, 0)
