@@ -12,6 +12,8 @@ from cisa_text.transforms.phrases import Found, replace, with_capitals_of
 
 # What may stand between a negation and the word that it negates: a few words of the same clause.
 WITHIN_REACH = re.compile(r"(?:\s+(?!but\b|and\b)[\w']+){0,3}\s+")
+# Unhappy reviewers praise much on the way ("a great idea, but"), and happy ones seldom blame.
+BLAME_WEIGHT = 2
 # On texts of clear sentiment, a sentiment label agrees with it more often than this, and a shortcut less often.
 MOST_AGREEMENT = 0.92
 CLEAR_SHARE, FEWEST_CLEAR_TEXTS, MOST_CHECKED_TEXTS = 0.3, 5, 4000
@@ -28,7 +30,7 @@ class SentimentFlip(Transform):
     def edit(self, text: str, rng: Random) -> str:
         opinions = list(_opinions(text))
         # Only the prevailing side turns. Turning both would leave a mixed review as mixed as before.
-        prevailing = sum(opinion.value.polarity for opinion in opinions) or -1
+        prevailing = sum(min(p, BLAME_WEIGHT * p) for p in (opinion.value.polarity for opinion in opinions)) or -1
         return replace(
             text,
             [
