@@ -12,7 +12,12 @@ import numpy as np
 import pandas as pd
 
 from cisa_text.evaluation.metrics import score_by_domain
-from common import metrics, parser, print_row, spread
+from cisa_text.report.terminal import Terminal
+from cisa_text.runs.data import read_data
+from cisa_text.settings import resolve_settings
+from cisa_text.studies.fits import Fits
+from cisa_text.studies.fold import Fold
+from common import parser, print_row, spread
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 HELD_OUT, DEVELOPMENT = ["books", "electronics", "kitchen"], ["apparel", "baby", "dvd"]
@@ -49,9 +54,10 @@ def summary(scores: list[dict]) -> list[float]:
     return list(np.mean(rows, axis=0))
 
 
-def trained(rows: pd.DataFrame, held_out: list[str], **settings) -> list[dict]:
-    rating = {"attribute_column": "rating", "attribute_threshold": 3}
-    return list(metrics(rows, test_domains=held_out, **rating | settings)["test"].values())
+def trained(fits: Fits, rows: pd.DataFrame, held_out: list[str], config: Path | None = None, **flags) -> list[dict]:
+    settings = resolve_settings(config, {"attribute_column": "rating", "attribute_threshold": 3} | flags)
+    fold = Fold(read_data(settings, rows), held_out, settings.seed, "auroc")
+    return list(score_by_domain(fold.rows, fold.splits.classes, fits.fit(fold, {}).probabilities).values())
 
 
 def length_rule(rows: pd.DataFrame, held_out: list[str]) -> list[dict]:
@@ -72,19 +78,24 @@ def main() -> None:
     arguments.add_argument("--data", required=True, type=Path)
     arguments.add_argument("--development", action="store_true")
     arguments.add_argument("--frozen", default=",".join(CONTENDERS), help="which to train on a frozen encoder")
-    arguments.add_argument("--fine-tuned", default=",".join(FINE_TUNED), help="which to fine-tune, with one seed")
-    arguments.add_argument("--seeds", type=int, default=3)
-    arguments.add_argument("--max-length", type=int, default=256)
+    arguments.add_argument("--fine-tuned", default=",".join(FINE_TUNED), help="which to fine-tune")
+    arguments.add_argument("--seeds", type=int, default=3, help="of the frozen runs")
+    arguments.add_argument("--fine-tuning-seeds", type=int, default=1)
+    arguments.add_argument("--epochs", type=int, help="of fine-tuning")
+    arguments.add_argument("--max-length", type=int)
+    arguments.add_argument("--output", type=Path, default="runs/sentiment-flip", help="finished runs are kept here")
     flags = arguments.parse_args()
     splits = tasks(flags.data, flags.development)
+    flags.output.mkdir(parents=True, exist_ok=True)
 
     print_row("", "acc(0.9)", "acc(0.1)", "robust accuracy", "AUROC", heading=True)
     report("length rule", [[length_rule(*task) for task in splits]])
-    for frozen, names in [(True, flags.frozen), (False, flags.fine_tuned)]:
+    for frozen, names, seeds in [(True, flags.frozen, flags.seeds), (False, flags.fine_tuned, flags.fine_tuning_seeds)]:
+        fits = Fits(flags.output, frozen, Terminal(quiet=True))
+        shared = {"freeze_encoder": True} if frozen else {"epochs": flags.epochs}
         for name in filter(None, names.split(",")):
-            settings = CONTENDERS[name] | {"freeze_encoder": frozen, "max_length": flags.max_length}
-            seeds = range(flags.seeds if frozen else 1)
-            runs = [[trained(*task, **settings, seed=seed) for task in splits] for seed in seeds]
+            settings = CONTENDERS[name] | shared | {"max_length": flags.max_length}
+            runs = [[trained(fits, *task, **settings, seed=seed) for task in splits] for seed in range(seeds)]
             report(f"{'frozen' if frozen else 'fine-tuned'}: {name}", runs)
 
 

@@ -73,7 +73,7 @@ class Settings(DataSettings):
     lora_rank: int | None = option(None, "train the head and LoRA adapters of this rank", gt=0)
     epochs: int | None = option(None, "passes over the data (default: by the data's size)", gt=0)
     max_steps: int | None = option(None, "stop after this many steps", gt=0)
-    batch_size: int = option(32, "rows a step, over all processes", gt=0)
+    batch_size: int | None = option(None, "rows a step, over all processes (default: 32, or 256 if frozen)", gt=0)
     micro_batch_size: int | None = option(None, "texts in a process's memory at once (default: its whole share)", gt=0)
     learning_rate: float | None = option(None, "peak learning rate (default: by the model's width)", gt=0)
     precision: Literal["auto", "fp32", "bf16"] = option("auto", "auto, fp32 or bf16, for training")
@@ -83,6 +83,10 @@ class Settings(DataSettings):
     output: Location | None = option(None, "the run folder (default: a new one under runs/)")
     overwrite: bool = option(False, "replace the run in the output folder")
     resume: bool = option(False, "continue the run in the output folder")
+
+    @property
+    def rows_a_step(self) -> int:
+        return self.batch_size or (256 if self.freeze_encoder else 32)
 
     def to_yaml(self) -> str:
         """Without the destination, so that repeating a run can never replace it."""

@@ -55,5 +55,5 @@ def steady_model(tmp_path_factory):
 def undrawn_charts(request, monkeypatch):
     """Drawing takes longer than training a tiny model, so only the tests of the reports do it."""
     if request.path.parent.name != "report":
-        for chart in ("intervals", "lines", "panels", "points"):
+        for chart in ("intervals", "accuracies", "panels", "points"):
             monkeypatch.setattr(f"cisa_text.report.charts.{chart}", lambda *_, **__: "")

@@ -79,7 +79,7 @@ def _calibration(findings: Mapping[str, Any]) -> Section:
     return Section(
         "Calibration by domain",
         "Below the grey line, the model is surer than it has reason to be.",
-        charts.lines(curves, "confidence", "accuracy", diagonal=True),
+        charts.accuracies(curves, "confidence", diagonal=True),
         [["domain", "confidence", "accuracy", "calibration error"], *rows],
     )
 

@@ -63,13 +63,13 @@ def intervals(series: Mapping[str, Mapping[str, tuple[float, float]]], measure: 
 
 
 @chart
-def lines(series: Mapping[str, Line], x: str, y: str, diagonal: bool = False) -> Figure:
+def accuracies(series: Mapping[str, Line], x: str, diagonal: bool = False) -> Figure:
     figure = Figure((WIDTH, 3.2))
     axes, shown = figure.subplots(), list(series)[:MOST_COLOURS]
     _legend(axes, [axes.plot(*series[name], marker=".")[0] for name in shown], shown)
     if diagonal:
         axes.axline((1, 1), slope=1, color="grey", linewidth=1)
-    axes.set(xlabel=x, ylabel=y)
+    axes.set(xlabel=x, ylabel="accuracy", ylim=(0, 1.02))
     axes.grid(alpha=0.3)
     return figure
 

@@ -48,8 +48,9 @@ def shortcut(accuracies: Mapping[str, Mapping[str, float]]) -> Section | None:
     return Section(
         "Accuracy against the strength of the shortcut",
         "The (label, attribute) groups, mixed in other shares. On the right, the attribute always goes with its usual "
-        "label, and on the left it never does. A model that ignores the attribute gives a flat line.",
-        charts.lines(series, "share of rows that go with the shortcut", "accuracy"),
+        "label, and on the left it never does. A slope means that the model leans on the attribute, or that "
+        "some groups are harder in themselves.",
+        charts.accuracies(series, "share of rows that go with the shortcut"),
     )
 
 

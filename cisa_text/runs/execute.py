@@ -42,7 +42,7 @@ class Start(NamedTuple):
 
 def execute(plan: Plan, quiet: bool) -> Run:
     accelerator, trackers = start_accelerator(), Trackers(plan.settings.tracker)
-    if min(plan.settings.batch_size, len(plan.splits.train)) < accelerator.num_processes:
+    if min(plan.settings.rows_a_step, len(plan.splits.train)) < accelerator.num_processes:
         raise InputError(f"A batch has fewer rows than the {accelerator.num_processes} processes. Raise --batch-size.")
     writes, data = accelerator.is_main_process, fingerprints(plan.splits)
     terminal = Terminal(quiet or not writes)

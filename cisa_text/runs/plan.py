@@ -66,6 +66,7 @@ def plan_on(data: Prepared[Settings], instances: "Sequence[Method]" = ()) -> Pla
         "model": str(model.resolve()) if model.is_dir() else settings.model,
         "transform": [transform.name for transform in transforms],
         "options": options,
+        "batch_size": settings.rows_a_step,
     }
     notes = [*registry.failures, *data.notes, *misfits(methods, settings.structure)]
     observers = [provided.cls for provided in registry.all("observer")]

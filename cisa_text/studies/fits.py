@@ -32,7 +32,9 @@ class Fit:
 
 
 class Fits:
-    def __init__(self, folder: Path, frozen: bool, terminal: Terminal, on_done: Callable[[], object]) -> None:
+    def __init__(
+        self, folder: Path, frozen: bool, terminal: Terminal, on_done: Callable[[], object] = lambda: None
+    ) -> None:
         self._folder, self._terminal, self._on_done = folder, terminal, on_done
         self._encoders = SharedEncoder() if frozen else Encoders()
 

@@ -62,7 +62,7 @@ class Training:
     ) -> None:
         self._accelerator, self._classifier, self._objective = accelerator, classifier, objective
         self._train, self._validation, self._schedule, self._settings = train, validation, schedule, settings
-        self._gradient = Gradient(accelerator, classifier, settings)
+        self._gradient = Gradient(accelerator, classifier.eval(), settings)
         self._descent = Descent(classifier, objective, schedule)
         self.selection = Selection(classifier, objective, validation)
         self.progress = Progress()
@@ -70,7 +70,7 @@ class Training:
     def steps(self) -> Iterator[tuple[dict[str, float], dict[str, float] | None]]:
         """Yields each step's terms, and at an epoch's end its validation terms. The state is whole at each yield."""
         progress, schedule = self.progress, self._schedule
-        batches = mixed_batches(self._train.domains.cpu().numpy(), self._settings.batch_size, self._settings.seed)
+        batches = mixed_batches(self._train.domains.cpu().numpy(), self._settings.rows_a_step, self._settings.seed)
         for rows in islice(batches, progress.step, schedule.steps):
             began = time.perf_counter()
             terms = self._step(torch.from_numpy(rows))
@@ -94,7 +94,8 @@ class Training:
     def _step(self, rows: Tensor) -> dict[str, float]:
         step, classify = self.progress.step, self._classifier.last_linear
         batch = self._train.batch(rows, epoch=step // self._schedule.steps_per_epoch)
-        self._classifier.train(all(method.dropout for method in self._objective.methods))
+        if self._classifier.training != (dropout := all(method.dropout for method in self._objective.methods)):
+            self._classifier.train(dropout)  # which visits every module
         self._objective.train()
         terms = self._gradient.accumulate(
             take(self._train.inputs, batch.inputs),

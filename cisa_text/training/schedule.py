@@ -14,11 +14,11 @@ from cisa_text.encoder.classifier import Classifier
 from cisa_text.settings import Settings
 from cisa_text.training.objective import Objective
 
-EPOCHS, FROZEN_EPOCHS = 2, 10
+EPOCHS, FROZEN_EPOCHS = 2, 8
 # A small data set gets more epochs, up to ten times as many, to reach this many steps.
-ENOUGH_STEPS, FROZEN_ENOUGH_STEPS = 200, 1000
+ENOUGH_STEPS = 200
 BASE_LEARNING_RATE, BASE_WIDTH = 3e-5, 768
-FROZEN_LEARNING_RATE = 1e-3
+FROZEN_LEARNING_RATE = 3e-3
 LORA_FACTOR = 10  # adapters start at zero, and need far larger steps than the weights would
 WARM_UP = 0.1
 WEIGHT_DECAY = 0.01
@@ -38,16 +38,16 @@ class Schedule:
 
 
 def plan_schedule(settings: Settings, rows: int, width: int) -> Schedule:
-    per_epoch = steps_per_epoch(rows, settings.batch_size)
+    per_epoch = steps_per_epoch(rows, settings.rows_a_step)
     if settings.freeze_encoder:
-        usual, enough, rate = FROZEN_EPOCHS, FROZEN_ENOUGH_STEPS, FROZEN_LEARNING_RATE
+        usual, rate = FROZEN_EPOCHS, FROZEN_LEARNING_RATE
     else:  # narrower encoders need larger steps
         rate = BASE_LEARNING_RATE * (BASE_WIDTH / width) ** 1.5 * (LORA_FACTOR if settings.lora_rank else 1)
-        usual, enough, rate = EPOCHS, ENOUGH_STEPS, float(f"{rate:.2g}")
+        usual, rate = EPOCHS, float(f"{rate:.2g}")
     if settings.max_steps:
         epochs = settings.epochs or -(-settings.max_steps // per_epoch)
     else:
-        epochs = settings.epochs or min(max(usual, -(-enough // per_epoch)), 10 * usual)
+        epochs = settings.epochs or min(max(usual, -(-ENOUGH_STEPS // per_epoch)), 10 * usual)
     steps = min(epochs * per_epoch, settings.max_steps or epochs * per_epoch)
     return Schedule(epochs, per_epoch, steps, settings.learning_rate or rate)
 

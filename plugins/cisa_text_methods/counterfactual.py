@@ -18,7 +18,7 @@ class Counterfactual(Method):
     dropout = False  # a text and its edit differ in length, so they cannot share masks, and noise would be penalised
 
     class Options(Method.Options):
-        weight: float = option(10.0, "of the penalty", search=(0.3, 300), ge=0)
+        weight: float = option(100.0, "of the penalty", search=(1, 1000), ge=0)
         on: Literal["predictions", "phi"] = option("predictions", "compare the predictions, or phi")
         warm_up: float = option(0.0, "share of training over which the weight rises from zero", ge=0, le=1)
 
