@@ -41,7 +41,8 @@ def read_examples(tables: Sequence[Table], reading: Reading) -> tuple[pd.DataFra
     examples = pd.concat(parts, ignore_index=True)
     if examples.empty:
         reasons = "".join(f"{rows:,} with {reason}. " for reason, rows in dropped.items())
-        raise InputError(f"No row of {listing(t.source for t in tables)} can be used. {reasons}Check the columns.")
+        sources = tables[0].source + f" or {len(tables) - 1} more" * (len(tables) > 1)
+        raise InputError(f"No row of {sources} can be used. {reasons}Check the columns.")
     return examples.assign(**{role: _one_spelling(examples[role]) for role in seen}), dropped
 
 

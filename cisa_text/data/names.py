@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 
 def tidy(value: object) -> str:
@@ -10,7 +11,7 @@ def tidy(value: object) -> str:
 
 
 def fold(value: object) -> str:
-    return tidy(value).casefold()
+    return tidy(normalize("NFKC", str(value))).casefold()  # an accent, or a wide digit, can be stored in two ways
 
 
 def find(name: str, known: Iterable[str]) -> str | None:

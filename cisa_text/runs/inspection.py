@@ -53,7 +53,9 @@ def _link(rows: pd.DataFrame, classes: list[str]) -> float | None:
     """With two labels and an ordered attribute, their correlation, whose sign can flip. Otherwise Cramér's V."""
     if min(rows.attribute.nunique(), rows.label.nunique()) < 2:
         return None
-    values = pd.to_numeric(rows.attribute, errors="coerce")
+    values = pd.to_numeric(rows.attribute, errors="coerce").replace([np.inf, -np.inf], np.nan)
+    if 0.5 < values.notna().mean() < 1:  # a stray "n/a" among numbers
+        return _link(rows[values.notna()], classes)
     if values.isna().any() and rows.attribute.nunique() == 2:
         first, second = in_order(rows.attribute.unique())
         values = rows.attribute == (first if first.startswith("above ") else second)

@@ -66,3 +66,15 @@ def test_it_takes_a_single_domain_and_imports_no_torch():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert result.stdout.endswith("cisa-text train --data one.csv\n")
     assert "torch" not in result.stderr.split()
+
+
+@pytest.mark.parametrize("stray", ["n/a", "inf", "#DIV/0!"])
+def test_a_stray_word_among_numbers_keeps_the_links_sign(stray):
+    rows = tiny.reviews().assign(stars=["1", "5"] * 60)
+    rows.loc[0, "stars"] = stray
+    assert cisa_text.inspect(rows, attribute_column="stars")["domains"]["books"]["attribute_link"] == pytest.approx(-1)
+
+
+def test_one_name_in_two_unicode_forms_is_one_domain():
+    rows = tiny.reviews(domains=("café", "cafe\u0301", "tv", "\uff54\uff56"))
+    assert [own["rows"] for own in cisa_text.inspect(rows)["domains"].values()] == [80, 80]

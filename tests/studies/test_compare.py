@@ -146,7 +146,16 @@ def test_the_command_that_it_ends_with_trains(small, capsys):
         small["model"],
         "--freeze-encoder",
     ]
-    assert main(["compare", *flags, *"--max-steps 3 --methods vrex --vrex.weight 2 --seeds 1 --trials 2".split()]) == 0
+    assert (
+        main(
+            [
+                "compare",
+                *flags,
+                *["--max-steps", "3", "--methods", "vrex", "--vrex.weight", "2", "--seeds", "1", "--trials", "2"],
+            ]
+        )
+        == 0
+    )
     assert main(shlex.split(capsys.readouterr().out.splitlines()[-1])[1:]) == 0
     assert list(cisa_text.load("runs/run-1").metrics["validation"]) == ["books", "garden", "toys"]
 
