@@ -13,7 +13,7 @@ from cisa_text.transforms.phrases import Found, replace, with_capitals_of
 # What may stand between a negation and the word that it negates: a few words of the same clause.
 WITHIN_REACH = re.compile(r"(?:\s+(?!but\b|and\b)[\w']+){0,3}\s+")
 # Unhappy reviewers praise much on the way ("a great idea, but"), and happy ones seldom blame.
-BLAME_WEIGHT = 2
+BLAME_WEIGHT = 1.4
 # On texts of clear sentiment, a sentiment label agrees with it more often than this, and a shortcut less often.
 MOST_AGREEMENT = 0.92
 CLEAR_SHARE, FEWEST_CLEAR_TEXTS, MOST_CHECKED_TEXTS = 0.3, 5, 4000
