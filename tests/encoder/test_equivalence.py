@@ -7,6 +7,7 @@ from transformers import AutoModelForSequenceClassification
 
 import tiny
 from cisa_text.encoder import stream
+from cisa_text.encoder.flash import FlashStream
 from cisa_text.encoder.loading import load_pretrained
 from cisa_text.encoder.packed import PackedClassifier
 from cisa_text.encoder.tokens import tokenize
@@ -102,3 +103,26 @@ def test_dropout_has_the_stock_models_mean_and_spread(tmp_path, hidden, attentio
         expected = stock.train()(**ours.tokenizer(copies, return_tensors="pt").to(DEVICE)).logits
     torch.testing.assert_close(found.std(0), expected.std(0), atol=0, rtol=0.08)
     assert ((found.mean(0) - expected.mean(0)).abs() < 0.1 * expected.std(0)).all()
+
+
+def documented_flash_attention(query, key, value, bounds, _, longest, __, dropout, causal, debug, **named):
+    """What the CUDA operator is documented to compute. Its window includes both ends."""
+    assert query.dtype == torch.bfloat16 and bounds.dtype == torch.int32 and longest == bounds.diff().max()
+    places = torch.arange(len(query))
+    texts = torch.bucketize(places, bounds, right=True)
+    reach = named.get("window_size_left") or len(query)
+    visible = (texts[:, None] == texts) & ((places[:, None] - places).abs() <= reach)
+    heads = (states.transpose(0, 1) for states in (query, key, value))
+    rows = F.scaled_dot_product_attention(*heads, visible, dropout, causal, scale=named["scale"])
+    return rows.transpose(0, 1), *[torch.empty(0)] * 4
+
+
+@pytest.mark.skipif(DEVICE != "cpu", reason="the real operator is tested above")
+@pytest.mark.parametrize("family", tiny.PACKED)
+def test_the_flash_operator_is_given_the_right_texts_and_windows(tmp_path, monkeypatch, family):
+    ours, stock = both_models(tmp_path, family)
+    monkeypatch.setattr(FlashStream, "supports", lambda *_: True)
+    with torch.library._scoped_library("aten", "IMPL") as library, torch.no_grad():
+        library.impl("_flash_attention_forward", documented_flash_attention, "CPU")
+        logits = ours(tokens(ours), bf16=True).logits
+    torch.testing.assert_close(logits, stock_logits(stock, ours.tokenizer), atol=0.02, rtol=0)
