@@ -10,6 +10,7 @@ import cisa_text
 import tiny
 from cisa_text import InputError
 from cisa_text.methods import Method
+from cisa_text.runs.folder import WRITTEN
 
 REVIEWS = tiny.with_mood(tiny.reviews())
 
@@ -65,7 +66,7 @@ def test_a_resumed_run_is_the_unbroken_one_bit_for_bit(train, settings):
         train(crash, save_steps=3, **settings)
     resumed = train(resume=True, **settings)
     assert resumed.metrics["train"]["resumed_from_step"] == 12
-    assert sorted(path.name for path in resumed.path.iterdir()) == ["config.yaml", "metrics.json", "model"]
+    assert {path.name for path in resumed.path.iterdir()} == set(WRITTEN)
     assert_same_run(resumed, train(output="unbroken", **settings))
 
 

@@ -9,6 +9,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import tiny
 from cisa_text.report.terminal import Terminal
+from cisa_text.runs.encoders import Encoders
 from cisa_text.runs.experiment import Experiment
 from cisa_text.runs.plan import make_plan
 from cisa_text.settings import Settings
@@ -24,7 +25,7 @@ def gradients(model, method, **settings):
     plan = make_plan(settings, reviews)
     for built in plan.methods:
         built.strength = lambda step: 1.0  # in full, even on an untrained model
-    experiment = Experiment(plan, plan.settings, start_accelerator(), Terminal(quiet=True))
+    experiment = Experiment(plan, plan.settings, start_accelerator(), Terminal(quiet=True), Encoders())
     parameters = [*experiment.classifier.trained_parameters(), *plan.methods[0].parameters()]
     found, descent = [], experiment.training._descent
 
