@@ -8,12 +8,10 @@ from torch.nn import functional as F
 from transformers import AttentionInterface
 
 from cisa_text.encoder.flash import FlashStream
-from cisa_text.encoder.kernels import keep_mask
-from cisa_text.encoder.stream import Block, Stream
+from cisa_text.encoder.kernels import dropout_mask
+from cisa_text.encoder.stream import CPU_WIDTH_STEP, Block, Stream
 
 STREAM_ATTENTION = "cisa_text_stream"
-# Finite, so that a spare slot with nothing in its window gives no NaN.
-HIDDEN = -1e30
 
 
 def stream_attention(
@@ -37,29 +35,27 @@ def stream_attention(
     first_only = module is first_tokens_only_in
     queries = stream.first_tokens_to_blocks(query) if first_only else stream.to_blocks(query)
     outputs = [
-        _attend(q, k, v, _bias(block, sliding_window, q), scaling, dropout)
+        _attend(q, k, v, block, sliding_window, scaling, dropout)
         for block, q, k, v in zip(stream.blocks, queries, stream.to_blocks(key), stream.to_blocks(value), strict=True)
     ]
     rows = stream.first_tokens_from_blocks(outputs) if first_only else stream.from_blocks(outputs)
     return rows[None], None
 
 
-def _bias(block: Block, sliding_window: int | None, query: Tensor) -> Tensor:
-    visible = block.real[:, None, None, :]
-    if sliding_window is not None:
-        positions = torch.arange(block.width, device=query.device)
-        visible = visible & ((positions[: query.shape[2], None] - positions).abs() < sliding_window)
-    return (~visible).to(query.dtype) * HIDDEN
-
-
-def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor, scaling: float, dropout: float) -> Tensor:
+def _attend(
+    query: Tensor, key: Tensor, value: Tensor, block: Block, window: int | None, scaling: float, dropout: float
+) -> Tensor:
+    bias = block.bias(query.shape[1], window, query.dtype)
     if not (query.is_cpu and (dropout or query.requires_grad)):
-        return F.scaled_dot_product_attention(query, key, value, bias, dropout, scale=scaling)
+        heads = (states.unflatten(0, (block.texts, -1)) for states in (query, key, value))
+        return F.scaled_dot_product_attention(*heads, bias, dropout, scale=scaling).flatten(0, 1)
     # torch's fused CPU kernel has no dropout, and its backward pass is slower than these products.
-    weights = ((query * scaling) @ key.mT).add_(bias).softmax(-1)
-    if not dropout:
-        return weights @ value
-    return ((weights * keep_mask(weights, dropout)) @ value) / (1 - dropout)
+    scores = torch.bmm(query * scaling, key.mT)
+    # Unseen by autograd, as a constant changes no gradient. Without a window, only the last few keys can be hidden.
+    first = 0 if window else -CPU_WIDTH_STEP
+    scores.detach().unflatten(0, (block.texts, -1))[..., first:].add_(bias[..., first:])
+    weights = scores.softmax(-1)
+    return torch.bmm(weights * dropout_mask(weights, dropout) if dropout else weights, value)
 
 
 AttentionInterface.register(STREAM_ATTENTION, stream_attention)

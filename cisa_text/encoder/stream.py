@@ -15,6 +15,8 @@ CPU_WIDTH_STEP = 16
 GPU_WIDTH_STEP = 128
 # A block's attention scores should stay in the processor's cache.
 MOST_SCORES_IN_CPU_BLOCK = 2**20
+# Finite, so that a spare slot with nothing in its window gives no NaN.
+HIDDEN = -1e30
 
 
 def filler_length(tokens: int) -> int:
@@ -37,9 +39,17 @@ class Block:
     def width(self) -> int:
         return self.real.shape[1]
 
+    def bias(self, queries: int, window: int | None, dtype: torch.dtype) -> Tensor:
+        """What hides the spare slots, and the keys outside a sliding window, when added to the attention scores."""
+        visible = self.real[:, None, None, :]
+        if window is not None:
+            positions = torch.arange(self.width, device=visible.device)
+            visible = visible & ((positions[:queries, None] - positions).abs() < window)
+        return torch.full_like(visible, HIDDEN, dtype=dtype).masked_fill_(visible, 0)
+
 
 class Stream:
-    """Converts between per-token rows, (tokens, heads, size), and blocks, (texts, heads, width, size).
+    """Converts between per-token rows, (tokens, heads, size), and blocks, (texts × heads, width, size).
 
     The last text must be a filler that nothing reads. Its gradient is then zero, and the blocks' spare
     slots point at it, so the gradient of either conversion is simply the other conversion.
@@ -68,20 +78,21 @@ class Stream:
     def to_blocks(self, rows: Tensor) -> list[Tensor]:
         slots = _Rearrange.apply(rows.flatten(0, 1), self._source, self._slot)
         parts = slots.split([block.texts * self._heads * block.width for block in self.blocks])
-        return [part.view(b.texts, self._heads, b.width, -1) for part, b in zip(parts, self.blocks, strict=True)]
+        return [part.view(b.texts * self._heads, b.width, -1) for part, b in zip(parts, self.blocks, strict=True)]
 
     def from_blocks(self, blocks: Sequence[Tensor]) -> Tensor:
-        slots = torch.cat([block.flatten(0, 2) for block in blocks])
+        slots = torch.cat([block.flatten(0, 1) for block in blocks])
         rows: Tensor = _Rearrange.apply(slots, self._slot, self._source)
         return rows.view(-1, self._heads, rows.shape[1])
 
     def first_tokens_to_blocks(self, rows: Tensor) -> list[Tensor]:
         """Blocks of width one, with each text's first token."""
-        return list(rows[self._starts_by_block, :, None].split([block.texts for block in self.blocks]))
+        firsts = rows[self._starts_by_block].flatten(0, 1)[:, None]
+        return list(firsts.split([block.texts * self._heads for block in self.blocks]))
 
     def first_tokens_from_blocks(self, blocks: Sequence[Tensor]) -> Tensor:
         """Per-token rows that are zero but for each text's first."""
-        firsts = torch.cat(list(blocks))[:, :, 0]
+        firsts = torch.cat(list(blocks)).view(len(self.starts), self._heads, -1)
         rows = firsts.new_zeros(len(self._slot) // self._heads, *firsts.shape[1:])
         return rows.index_copy_(0, self._starts_by_block, firsts)
 
