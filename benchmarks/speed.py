@@ -1,92 +1,183 @@
-"""Time training beside `transformers.Trainer`: the same texts, model, batch size and length cap, with dropout on.
+"""Time each kind of work beside its peer, with the same texts, model, batch size, length cap and threads.
 
     python benchmarks/speed.py --data reviews.parquet
 
-Each contender trains for one epoch in a process of its own. Only the steps and their data loading are timed.
+Each training runs in a process of its own, and only its steps and their data loading are timed. Contenders take
+turns, and each one's best round counts.
 """
 
-import argparse
 import multiprocessing
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 import torch
 import transformers
-from datasets import Dataset
 
+import cisa_text
 import common
+import peers
+from cisa_text.encoder.kernels import OneDnnLinear
 from cisa_text.runs.plan import make_plan
 from cisa_text.settings import Settings
 from cisa_text.training.hardware import choose_precision, start_accelerator
 
-
-def time_ours(rows: pd.DataFrame, flags: argparse.Namespace, precision: str) -> float:
-    settings = {name: getattr(flags, name) for name in ("model", "batch_size", "max_length")}
-    train = common.metrics(rows, **settings, epochs=1, precision=precision)["train"]
-    return train["texts"] / train["seconds"]
-
-
-def time_trainer(rows: pd.DataFrame, flags: argparse.Namespace, precision: str, attention: str | None = None) -> float:
-    """At its defaults, or else tuned: length-grouped, with the given attention, and padded to shapes that recur."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    splits = make_plan(Settings(), rows).splits  # the very rows that we train on
-    tokenizer = transformers.AutoTokenizer.from_pretrained(flags.model)
-    pairs = splits.train.pair.tolist() if "text_pair" in rows else None
-    encoded = tokenizer(splits.train.text.tolist(), pairs, truncation=True, max_length=flags.max_length)
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(
-        flags.model, num_labels=len(splits.classes), attn_implementation=attention
-    )
-    with TemporaryDirectory() as folder:
-        arguments = transformers.TrainingArguments(
-            folder,
-            num_train_epochs=1,
-            per_device_train_batch_size=flags.batch_size,
-            bf16=precision == "bf16",
-            use_cpu=not torch.accelerator.is_available(),
-            train_sampling_strategy="group_by_length" if attention else "random",
-            save_strategy="no",
-            disable_tqdm=True,
-        )
-        trainer = transformers.Trainer(
-            model,
-            arguments,
-            transformers.DataCollatorWithPadding(tokenizer, pad_to_multiple_of=16 if attention else None),
-            Dataset.from_dict({**encoded, "labels": [splits.classes.index(label) for label in splits.train.label]}),
-        )
-        trainer.remove_callback(transformers.PrinterCallback)
-        return len(splits.train) / trainer.train().metrics["train_runtime"]
+# Each has our method, and the peers' recipes with their descriptions.
+TRAINING = {
+    "fine-tuning": ("erm", {"grouped": "Trainer, length-grouped", "default": "Trainer at its defaults, fp32"}),
+    "penalty": ("irm", {"wilds": "WILDS recipe, padded to the cap"}),
+    "counterfactual": ("counterfactual", {"two passes": "two stock padded passes"}),
+}
+WORK = [*TRAINING, "predict", "one-text", "command"]
 
 
-def in_own_process(function, *arguments) -> float:
+def compare(work: str, peer: str, ours: float, theirs: float, unit: str = "texts/s") -> None:
+    common.print_row(work, peer, f"{ours:,.1f} {unit}", f"{theirs:,.1f}", f"{ours / theirs:.2f}×")
+
+
+def best_rates(texts: int, rounds: int, *contenders: Callable[[], object]) -> list[float]:
+    def seconds(contender: Callable[[], object]) -> float:
+        began = time.perf_counter()
+        contender()
+        return time.perf_counter() - began
+
+    return list(texts / pd.DataFrame([list(map(seconds, contenders)) for _ in range(rounds)]).min())
+
+
+def train(rows: pd.DataFrame, **settings) -> float:
+    timed = common.metrics(rows, **settings, epochs=1, validation_share=0.02)["train"]
+    return timed["texts"] / timed["seconds"]
+
+
+def with_peak_memory(contender: Callable[[], float]) -> tuple[float, float]:
+    rate = contender()
+    return rate, torch.accelerator.max_memory_allocated() / 2**20 if peers.ON_GPU else resource.getrusage(
+        resource.RUSAGE_SELF
+    ).ru_maxrss / 2**10
+
+
+def in_own_process(contender: Callable[[], float]) -> tuple[float, float]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
+        return process.submit(with_peak_memory, contender).result()
+
+
+def time_training(work: str, rows: pd.DataFrame, settings: dict, rounds: int, steps: int) -> None:
+    method, recipes = TRAINING[work]
+    # Every text gets an edit of about its own length, so that the figure holds for any data.
+    edited = rows.assign(counterfactual="So " + rows.text) if work == "counterfactual" else rows
+    trained_on = make_plan(Settings(validation_share=0.02), rows).splits.train.rename(columns={"pair": "text_pair"})
+    trained_on = trained_on[rows.columns]
+    contenders = [partial(train, edited, method=method, **settings)]
+    contenders += [partial(peers.train, trained_on, recipe, **settings, steps=steps) for recipe in recipes]
+    runs = [list(map(in_own_process, contenders)) for _ in range(rounds)]
+    (rate, memory), *theirs = map(max, zip(*runs, strict=True))
+    for peer, (their_rate, _) in zip(recipes.values(), theirs, strict=True):
+        compare(f"`{method}`, {settings['precision']}", peer, rate, their_rate)
+    if work == "fine-tuning":
+        compare("peak memory", recipes["default"], memory, theirs[-1][1], "MB")
+        useful = rate * operations_a_text(trained_on, settings["model"], settings["max_length"])
+        compare(
+            "useful arithmetic",
+            "a bare matrix product",
+            useful / 1e9,
+            matrix_rate(settings["precision"]) / 1e9,
+            "GFLOP/s",
+        )
+
+
+def operations_a_text(rows: pd.DataFrame, model: str, max_length: int) -> float:
+    """Forward and backward. Of the last layer, only the keys and values are needed for every token."""
+    config, tokenizer = (kind.from_pretrained(model) for kind in (transformers.AutoConfig, transformers.AutoTokenizer))
+    tokenizer.model_max_length, width = max_length, config.hidden_size
+    lengths = pd.Series([len(one["input_ids"]) for one in peers.encode(tokenizer, rows)])
+    layer = 24 * width**2 * lengths + 4 * width * lengths**2
+    return 3 * ((config.num_hidden_layers - 1) * layer + 4 * width**2 * lengths).mean()
+
+
+@torch.no_grad()
+def matrix_rate(precision: str, size: int = 8192 if peers.ON_GPU else 2048) -> float:
+    """By the faster of torch's two routes."""
+    where = {"device": peers.DEVICE, "dtype": torch.bfloat16 if precision == "bf16" else torch.float32}
+    rows, layers = (
+        torch.randn(size, size, **where),
+        [kind(size, size, **where) for kind in (torch.nn.Linear, OneDnnLinear)],
+    )
+    return max(best_rates(2 * size**3, 10, *(lambda layer=layer: layer(rows)[0, 0].item() for layer in layers)))
+
+
+def time_prediction(work: list[str], rows: pd.DataFrame, settings: dict, rounds: int, folder: Path) -> None:
+    run = cisa_text.train(rows[:200], **settings, max_steps=1, output=folder / "run", quiet=True)
+    model, texts = str(run.path / "model"), rows.filter(["text", "text_pair"])
+    if "predict" in work:
+        precisions = list(dict.fromkeys(["fp32", settings["precision"]]))
+        ours = [partial(cisa_text.load(run.path, name).predict, *texts.T.to_numpy()) for name in precisions]
+        *rates, theirs = best_rates(len(rows), rounds + 1, *ours, partial(peers.predict, *peers.load(model), texts))
+        for name, rate in zip(precisions, rates, strict=True):
+            compare(f"`run.predict`, {name}", "stock model, length-sorted, fp32", rate, theirs)
+    if "one-text" in work:
+        pipeline, few = (
+            transformers.pipeline("text-classification", model, truncation=True),
+            texts[:50].to_dict("records"),
+        )
+        rates = best_rates(
+            len(few),
+            rounds + 4,
+            lambda: [run.predict(*one.values()) for one in few],
+            lambda: [pipeline(one) for one in few],
+        )
+        compare("one text at a time", "`transformers.pipeline`", *rates)
+    if "command" in work:
+        source, destination = folder / "in.csv", folder / "out.csv"
+        ours = [
+            Path(sys.executable).with_name("cisa-text"),
+            "predict",
+            run.path,
+            "--data",
+            source,
+            "--output",
+            destination,
+        ]
+        commands = [ours, [sys.executable, peers.__file__, model, source, destination]]
+        for count in (100, len(texts)):
+            texts[:count].to_csv(source, index=False)
+            rates = best_rates(
+                count, rounds, *(partial(subprocess.run, one, check=True, capture_output=True) for one in commands)
+            )
+            compare(f"`cisa-text predict`, {count:,} rows", "a script of the same", *rates)
 
 
 def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--data", help="a file with text, label and domain columns (default: the generated demo)")
     parser.add_argument("--rows", type=int, default=2000, help="how many rows to sample")
+    parser.add_argument("--work", nargs="+", choices=WORK, default=WORK)
     parser.add_argument("--model", default=Settings().model)
     parser.add_argument("--batch-size", type=int, default=32)
     parser.add_argument("--max-length", type=int, default=256)
     parser.add_argument("--precision", choices=["auto", "fp32", "bf16"], default="auto")
-    parser.add_argument("--skip-default", action="store_true", help="leave out the slowest contender")
+    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument(
+        "--padded-steps", type=int, default=10, help="how many steps the peers with random batches take"
+    )
     flags = parser.parse_args()
 
-    table = common.read(flags.data)
-    rows = table.sample(min(flags.rows, len(table)), random_state=0)
-    precision = choose_precision(flags.precision, start_accelerator().device)
-    ours = in_own_process(time_ours, rows, flags, precision)
-    print(f"| {flags.model}, {torch.get_num_threads()} threads | texts/s | cisa-text is |\n|---|---|---|")
-    print(f"| cisa-text, {precision} | {ours:.1f} | |", flush=True)
-    peers = {f"Trainer, length-grouped, {name} attention, {precision}": (precision, name) for name in ("eager", "sdpa")}
-    if not flags.skip_default:
-        peers["Trainer at its defaults, fp32"] = ("fp32",)
-    for name, settings in peers.items():
-        theirs = in_own_process(time_trainer, rows, flags, *settings)
-        print(f"| {name} | {theirs:.1f} | {ours / theirs:.1f}× |", flush=True)
+    table = common.read(flags.data).filter(["text", "text_pair", "label", "domain"])
+    rows = table.sample(flags.rows, replace=flags.rows > len(table), random_state=0, ignore_index=True)
+    settings = {name: getattr(flags, name) for name in ("model", "batch_size", "max_length")}
+    settings["precision"] = choose_precision(flags.precision, start_accelerator().device)
+    common.print_row("work", "peer", "cisa-text", "the peer", "ratio", heading=True)
+    for work in filter(TRAINING.__contains__, flags.work):
+        time_training(work, rows, settings, flags.rounds, flags.padded_steps)
+    if set(flags.work) - set(TRAINING):
+        with TemporaryDirectory() as folder:
+            time_prediction(flags.work, rows, settings, flags.rounds, Path(folder))
 
 
 if __name__ == "__main__":

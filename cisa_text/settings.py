@@ -94,6 +94,10 @@ class Settings(DataSettings):
         return yaml.safe_dump({"format_version": FORMAT_VERSION, **values}, sort_keys=False, allow_unicode=True)
 
 
+class Predicting(Checked):
+    precision: Literal["fp32", "bf16"] = option("fp32", "fp32, or bf16, which is faster where it is native")
+
+
 class CompareSettings(Checked):
     """What `compare` adds to the settings of its runs."""
 

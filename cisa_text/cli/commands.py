@@ -15,15 +15,15 @@ def train(**settings: Any) -> None:
     cisa_text.train(**settings)
 
 
-def predict(run: str, data: list[str], output: str, **columns: Any) -> None:
-    rows = cisa_text.load(run).predict_to_csv(data, output, quiet=False, **columns)
+def predict(run: str, data: list[str], output: str, precision: str = "fp32", **columns: Any) -> None:
+    rows = cisa_text.load(run, precision).predict_to_csv(data, output, quiet=False, **columns)
     print(f"Wrote {rows:,} rows to {output}.")
 
 
-def evaluate(run: str, data: list[str], json: bool = False, **columns: Any) -> None:
+def evaluate(run: str, data: list[str], json: bool = False, precision: str = "fp32", **columns: Any) -> None:
     from cisa_text.report.terminal import Terminal, print_json
 
-    scores = cisa_text.load(run).evaluate(data, **columns)
+    scores = cisa_text.load(run, precision).evaluate(data, **columns)
     if json:
         print_json(scores)
     else:

@@ -14,18 +14,14 @@ from cisa_text.settings import (
     Columns,
     CompareSettings,
     DataSettings,
+    Predicting,
     Reading,
     Settings,
     TwoBitSettings,
 )
 
-TAKE_OPTIONS = (
-    "train",
-    "compare",
-    "audit",
-    "augment",
-    "check-plugin",
-)  # of plugins, whose flags the parser cannot know
+# These take plugins' options, whose flags the parser cannot know.
+TAKE_OPTIONS = ("train", "compare", "audit", "augment", "check-plugin")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -71,6 +67,7 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
     audit.add_argument("model", metavar="MODEL", help="a run folder, or a Hugging Face classifier")
     for command in (predict, evaluate):
         command.add_argument("run", metavar="RUN", help="a run folder")
+        add_flags(command, Predicting)
     for command in (predict, evaluate, audit):
         command.add_argument(
             "--data", nargs="+", action="extend", required=True, metavar="FILE", help="the rows to read"

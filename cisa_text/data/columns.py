@@ -1,9 +1,11 @@
 """Finding a setting's column in a table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from cisa_text.data.limits import check_length
 from cisa_text.data.names import find, fold
@@ -56,8 +58,7 @@ class Cells:
             )
         if len(positions) > 1:
             raise InputError(f"There are {len(positions)} columns named {name!r} in {source}. Rename all but one.")
-        cells = chunk.iloc[:, positions[0]].astype(object)
-        return pd.Series([_as_text(cell) for cell in cells.where(cells.notna(), "")], chunk.index, object)
+        return pd.Series(as_texts(chunk.iloc[:, positions[0]].astype(object)), chunk.index, object)
 
     def of(self, chunk: pd.DataFrame, setting: str) -> pd.Series:
         """The column that a setting names. Blank where it names none."""
@@ -68,7 +69,7 @@ class Cells:
         """The text and pair of every row."""
         texts, pairs = self.get(chunk, self._columns.text_column, "text_column"), self.of(chunk, "text_pair_column")
         for column in (texts, pairs):
-            check_length(column, self.table.source)
+            check_length(column.items(), self.table.source)
         if self.raw:
             texts = pd.Series([clean(text) for text in texts], chunk.index, object)
         return pd.DataFrame({"text": texts, "pair": pairs})
@@ -82,12 +83,11 @@ class Cells:
         ]
 
 
-def is_blank(texts: pd.DataFrame) -> pd.Series:
-    blank = [not (text.strip() or pair.strip()) for text, pair in zip(texts.text, texts.pair, strict=True)]
-    return pd.Series(blank, texts.index, bool)
+def is_blank(texts: Iterable[str], pairs: Iterable[str]) -> NDArray[np.bool_]:
+    return np.array([not (text.strip() or pair.strip()) for text, pair in zip(texts, pairs, strict=True)], bool)
 
 
-def _as_text(cell: object) -> str:
-    """A lone surrogate, left where an emoji was cut in half, is no text that a tokenizer accepts."""
-    text = str(cell)
-    return text if text.isascii() else text.encode(errors="replace").decode()
+def as_texts(cells: Iterable[object]) -> list[str]:
+    """A missing cell is empty. A lone surrogate, left where an emoji was cut in half, suits no tokenizer."""
+    texts = (cell if type(cell) is str else "" if pd.isna(cell) is True else str(cell) for cell in cells)
+    return [text if text.isascii() else text.encode(errors="replace").decode() for text in texts]

@@ -78,7 +78,10 @@ def _read_chunk(cells: Cells, chunk: pd.DataFrame, reading: Reading) -> tuple[pd
     if reading.counterfactual_column and cells.has(edited_label := f"{reading.counterfactual_column}_label"):
         keeps_label = cells.get(chunk, edited_label).map(fold) == rows.label.map(fold)
         rows["counterfactual"] = rows.counterfactual.where(keeps_label, "")
-    gaps = {"no text": is_blank(rows), **{f"no {role}": rows[role].str.strip() == "" for role in ("label", "domain")}}
+    gaps = {
+        "no text": is_blank(rows.text, rows.pair),
+        **{f"no {role}": rows[role].str.strip() == "" for role in ("label", "domain")},
+    }
     for reason, missing in gaps.items():
         faults = faults.mask(missing & (faults == ""), reason)
     return rows, faults

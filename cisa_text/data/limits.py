@@ -1,6 +1,6 @@
 """Limits, set above real use. Past one, a column was almost certainly mistaken for another."""
 
-import pandas as pd
+from collections.abc import Iterable
 
 from cisa_text.errors import InputError
 from cisa_text.options import flag
@@ -10,8 +10,8 @@ MOST_VALUES = {"label": 1000, "domain": 10_000, "attribute": 1000}
 FEW_VALUES = 20  # up to this many, a value may have as few rows as it likes
 
 
-def check_length(texts: pd.Series, source: str) -> None:
-    for row, text in texts.items():
+def check_length(texts: Iterable[tuple[object, str]], source: str) -> None:
+    for row, text in texts:
         if len(text) > MOST_CHARACTERS:
             raise InputError(
                 f"{source}, row {row}: a text of {len(text):,} characters is over the limit of {MOST_CHARACTERS:,}. "

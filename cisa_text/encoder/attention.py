@@ -14,6 +14,22 @@ from cisa_text.encoder.stream import CPU_WIDTH_STEP, Block, Stream
 STREAM_ATTENTION = "cisa_text_stream"
 
 
+class LoneText:
+    """A stream of one text to predict, which needs no filler and no rearranging."""
+
+    def __init__(self, length: int, device: torch.device) -> None:
+        self._block = Block(torch.ones(1, length, dtype=torch.bool, device=device))
+        self.starts = torch.zeros(1, dtype=torch.long, device=device)
+
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, scaling: float, dropout: float, window: int | None
+    ) -> Tensor:
+        """Takes and returns (tokens, heads, size)."""
+        heads = (states.transpose(0, 1)[None] for states in (query, key, value))
+        bias = self._block.bias(len(query), window, query.dtype) if window else None
+        return F.scaled_dot_product_attention(*heads, bias, dropout, scale=scaling)[0].transpose(0, 1)
+
+
 def stream_attention(
     module: nn.Module,
     query: Tensor,
@@ -21,7 +37,7 @@ def stream_attention(
     value: Tensor,
     attention_mask: None,
     *,
-    stream: Stream | FlashStream,
+    stream: Stream | FlashStream | LoneText,
     first_tokens_only_in: nn.Module | None,
     scaling: float,
     dropout: float = 0.0,
@@ -30,7 +46,7 @@ def stream_attention(
 ) -> tuple[Tensor, None]:
     """Each text attends to itself alone. Takes (1, heads, tokens, size); returns (1, tokens, heads, size)."""
     query, key, value = (states.squeeze(0).transpose(0, 1) for states in (query, key, value))
-    if isinstance(stream, FlashStream):
+    if not isinstance(stream, Stream):
         return stream.attend(query, key, value, scaling, dropout, sliding_window)[None], None
     first_only = module is first_tokens_only_in
     queries = stream.first_tokens_to_blocks(query) if first_only else stream.to_blocks(query)

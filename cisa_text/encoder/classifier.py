@@ -33,6 +33,7 @@ class Classifier(nn.Module, ABC):
         self.model = model
         self.tokenizer = tokenizer
         self.head_layers = list(head)  # a plain list: the model already owns these
+        self._encodes_in_bf16 = False
 
     @abstractmethod
     def pool(self, texts: Sequence[Tokens]) -> Tensor:
@@ -51,12 +52,13 @@ class Classifier(nn.Module, ABC):
 
     @torch.no_grad()
     def encode(self, texts: Sequence[Tokens], advance: Callable[[int], object] | None = None) -> Tensor:
-        """Pool any number of texts in fp32, without dropout. `advance` hears how many each batch held."""
-        self.eval()
+        """Pool any number of texts, without dropout. `advance` hears how many each batch held."""
+        self.set_dropout(False)
         pooled = torch.empty(len(texts), self.pooled_size)
         budget = CPU_TOKENS_AT_ONCE if self.device.type == "cpu" else GPU_TOKENS_AT_ONCE
         for batch in token_budget_batches(texts, budget):
-            pooled[batch] = self.pool([texts[index] for index in batch]).cpu()
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=self._encodes_in_bf16):
+                pooled[batch] = self.pool([texts[index] for index in batch]).float().cpu()
             if advance:
                 advance(len(batch))
         return pooled
@@ -64,12 +66,21 @@ class Classifier(nn.Module, ABC):
     @torch.no_grad()
     def classify(self, pooled: Tensor) -> Outputs:
         """The head, without dropout."""
-        return self.eval().forward(pooled)
+        self.set_dropout(False)
+        return self.forward(pooled)
 
     def predict(
         self, texts: Sequence[str], pairs: Sequence[str], advance: Callable[[int], object] | None
     ) -> NDArray[np.float64]:
         return probabilities(self.classify(self.encode(tokenize(self.tokenizer, texts, pairs), advance)).logits)
+
+    def set_dropout(self, on: bool) -> None:
+        if self.training != on:
+            self.train(on)  # which visits every module
+
+    def predict_in_bf16(self) -> None:
+        """From now on. The classifier is then no longer fit to train or to save."""
+        self._encodes_in_bf16 = True
 
     def head_parameters(self) -> list[nn.Parameter]:
         return list(nn.ModuleList(self.head_layers).parameters())

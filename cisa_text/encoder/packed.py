@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from cisa_text.encoder.attention import STREAM_ATTENTION
+from cisa_text.encoder.attention import STREAM_ATTENTION, LoneText
 from cisa_text.encoder.classifier import Classifier, Outputs
 from cisa_text.encoder.families import FAMILIES
 from cisa_text.encoder.flash import FlashStream
@@ -30,9 +30,8 @@ class PackedClassifier(Classifier):
 
     def pool(self, texts: Sequence[Tokens]) -> Tensor:
         lengths = [len(text) for text in texts]
-        filler = filler_length(sum(lengths))
-        stream = self._stream([*lengths, filler])
-        starts = stream.starts[:-1]
+        stream, filler = self._stream(lengths)
+        starts = stream.starts[: len(texts)]
 
         def last_states(first_tokens_only_in: nn.Module | None = None) -> Tensor:
             inputs = self._inputs(texts, filler)
@@ -52,11 +51,21 @@ class PackedClassifier(Classifier):
         phi = nn.Sequential(*self.head_layers[:-1])(pooled)
         return Outputs(phi, self.head_layers[-1](phi))
 
-    def _stream(self, lengths: Sequence[int]) -> Stream | FlashStream:
-        heads = self.model.config.num_attention_heads
+    def predict_in_bf16(self) -> None:
+        """Rounds the encoder's matrices once, where autocast would at every call."""
+        super().predict_in_bf16()
+        for layer in set(self.modules()) - set(self.head_linears):
+            if isinstance(layer, nn.Linear):
+                layer.bfloat16()
+
+    def _stream(self, lengths: Sequence[int]) -> tuple[Stream | FlashStream | LoneText, int]:
+        """And the length of its filler."""
+        if len(lengths) == 1 and not (torch.is_grad_enabled() or self.training or torch.is_autocast_enabled("cpu")):
+            return LoneText(lengths[0], self.device), 0
+        heads, filler = self.model.config.num_attention_heads, filler_length(sum(lengths))
         if FlashStream.supports(self.device, self.model.config.hidden_size // heads):
-            return FlashStream(lengths, self.device)
-        return Stream(lengths, heads, self.device)
+            return FlashStream([*lengths, filler], self.device), filler
+        return Stream([*lengths, filler], heads, self.device), filler
 
     def _inputs(self, texts: Sequence[Tokens], filler: int) -> dict[str, Tensor]:
         positions = [self.family.positions(text[:, 0], self.model.config.pad_token_id) for text in texts]

@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cisa_text.data.columns import Cells, is_blank
+from cisa_text.data.columns import Cells, as_texts, is_blank
 from cisa_text.data.examples import read_examples, with_known_labels
+from cisa_text.data.limits import check_length
 from cisa_text.data.tables import Data, PathLike, Table, open_tables
 from cisa_text.data.writers import check_destination, extend_rows, write_csv
 from cisa_text.errors import InputError
@@ -20,23 +22,24 @@ from cisa_text.evaluation.metrics import Scores, score_by_domain
 from cisa_text.options import validate
 from cisa_text.report.terminal import Terminal
 from cisa_text.runs.folder import CONFIG, METRICS, MODEL, PARTS, is_run
-from cisa_text.settings import ONLY_IN_TRAINING, Columns, Reading, Settings, resolve_settings
+from cisa_text.settings import ONLY_IN_TRAINING, Columns, Predicting, Reading, Settings, resolve_settings
 
 if TYPE_CHECKING:
     from cisa_text.encoder.classifier import Classifier
 
 
-def load(run: PathLike) -> "Run":
+def load(run: PathLike, precision: str = "fp32") -> "Run":
     """Open a run folder. It needs no method plugin, and no code in the folder is run."""
     path = Path(run).expanduser().absolute()
     if not is_run(path):
         raise InputError(f"{run} is not a finished run. Give the folder that holds {', '.join(PARTS)}.")
-    return Run(path, resolve_settings(path / CONFIG, {}), _read_json(path / METRICS))
+    return Run(path, resolve_settings(path / CONFIG, {}), _read_json(path / METRICS), precision)
 
 
 class Run:
-    def __init__(self, path: Path, settings: Settings, metrics: dict[str, Any]) -> None:
+    def __init__(self, path: Path, settings: Settings, metrics: dict[str, Any], precision: str = "fp32") -> None:
         self.path, self.settings, self.metrics = path, settings, metrics
+        self._bf16 = validate(Predicting, {"precision": precision}).precision == "bf16"
         self._lock = threading.Lock()  # a forward pass sets hooks on the model, so threads take turns
 
     def __repr__(self) -> str:
@@ -55,15 +58,11 @@ class Run:
             raise InputError(
                 f"This model reads {'pairs: give both texts' if pairs is None else 'single texts, not pairs'}."
             )
-        given = {"text": texts} if pairs is None else {"text": texts, "pair": pairs}
-        cells = {name: [values] if isinstance(values, str) else list(values) for name, values in given.items()}
-        if len({len(values) for values in cells.values()}) > 1:
+        first = _listed(texts)
+        second = [""] * len(first) if pairs is None else _listed(pairs)
+        if len(first) != len(second):
             raise InputError("There must be as many pairs as texts.")
-        table = pd.DataFrame(cells, dtype=object)
-        rows = Cells(
-            Table("the texts", lambda: iter([table])), Columns(text_pair_column="pair" if "pair" in table else "")
-        )
-        predictions = self._predictions(rows.texts(table))
+        predictions = self._predictions(first, second)
         return predictions.set_axis(texts.index) if isinstance(texts, pd.Series) else predictions
 
     def predict_table(self, data: Data, *, quiet: bool = True, **columns: Any) -> pd.DataFrame:
@@ -85,7 +84,9 @@ class Run:
         examples = with_known_labels(examples, self.classes)
         terminal.dropped(dropped)
         with terminal.progress("Predicting", len(examples), "text") as bar:
-            return score_by_domain(examples, self.classes, self._probabilities(examples, bar.update))
+            return score_by_domain(
+                examples, self.classes, self._probabilities(examples.text, examples.pair, bar.update)
+            )
 
     def open_labelled(self, data: Data, **columns: Any) -> tuple[list[Table], Reading]:
         """The run's domain and attribute columns are a default, which a file to score need not have."""
@@ -105,36 +106,49 @@ class Run:
 
     def _predicted_rows(self, tables: list[Table], columns: Columns, quiet: bool) -> Iterator[pd.DataFrame]:
         # A first pass finds a fault on the last line before any time goes into the lines above it.
-        total = sum(
-            (~is_blank(Cells(table, columns).texts(chunk))).sum() for table in tables for chunk in table.chunks()
-        )
+        chunks = (Cells(table, columns).texts(chunk) for table in tables for chunk in table.chunks())
+        total = sum((~is_blank(rows.text, rows.pair)).sum() for rows in chunks)
         with Terminal(quiet).progress("Predicting", total, "text") as bar:
-            yield from extend_rows(
-                tables,
-                columns,
-                self._added_columns,
-                lambda cells, chunk: self._predictions(cells.texts(chunk), bar.update),
-            )
+
+            def predict(cells: Cells, chunk: pd.DataFrame) -> pd.DataFrame:
+                rows = cells.texts(chunk)
+                return self._predictions(rows.text.tolist(), rows.pair.tolist(), bar.update).set_axis(chunk.index)
+
+            yield from extend_rows(tables, columns, self._added_columns, predict)
 
     @property
     def _added_columns(self) -> list[str]:
         return ["prediction", *(f"probability_{label}" for label in self.classes)]
 
-    def _predictions(self, texts: pd.DataFrame, advance: Callable[[int], object] | None = None) -> pd.DataFrame:
-        present = texts[~is_blank(texts)]
-        probabilities = self._probabilities(present, advance)
-        values = [np.array(self.classes)[probabilities.argmax(1)], *probabilities.T]
-        return pd.DataFrame(dict(zip(self._added_columns, values, strict=True)), present.index).reindex(texts.index)
+    def _predictions(
+        self, texts: list[str], pairs: list[str], advance: Callable[[int], object] | None = None
+    ) -> pd.DataFrame:
+        present = ~is_blank(texts, pairs)
+        probabilities = np.full((len(texts), len(self.classes)), np.nan)
+        probabilities[present] = self._probabilities(compress(texts, present), compress(pairs, present), advance)
+        labels = pd.array(np.where(present, np.array(self.classes, object)[probabilities.argmax(1)], np.nan), "str")
+        return pd.DataFrame(dict(zip(self._added_columns, [labels, *probabilities.T], strict=True)))
 
-    def _probabilities(self, texts: pd.DataFrame, advance: Callable[[int], object] | None) -> NDArray[np.float64]:
+    def _probabilities(
+        self, texts: Iterable[str], pairs: Iterable[str], advance: Callable[[int], object] | None
+    ) -> NDArray[np.float64]:
         with self._lock:
-            return self._classifier.predict(texts.text.tolist(), texts.pair.tolist(), advance)
+            return self._classifier.predict(list(texts), list(pairs), advance)
 
     @cached_property
     def _classifier(self) -> "Classifier":
         from cisa_text.encoder.loading import load_trained  # slow to import: mistakes in the data are reported first
 
-        return load_trained(self.path / MODEL)
+        classifier = load_trained(self.path / MODEL)
+        if self._bf16:
+            classifier.predict_in_bf16()
+        return classifier
+
+
+def _listed(given: str | Iterable[str]) -> list[str]:
+    texts = as_texts([given] if isinstance(given, str) else given)
+    check_length(enumerate(texts, 1), "the texts")
+    return texts
 
 
 def _read_json(path: Path) -> Any:

@@ -94,8 +94,7 @@ class Training:
     def _step(self, rows: Tensor) -> dict[str, float]:
         step, classify = self.progress.step, self._classifier.last_linear
         batch = self._train.batch(rows, epoch=step // self._schedule.steps_per_epoch)
-        if self._classifier.training != (dropout := all(method.dropout for method in self._objective.methods)):
-            self._classifier.train(dropout)  # which visits every module
+        self._classifier.set_dropout(all(method.dropout for method in self._objective.methods))
         self._objective.train()
         terms = self._gradient.accumulate(
             take(self._train.inputs, batch.inputs),

@@ -55,6 +55,8 @@ def test_logits_and_gradients_equal_the_stock_models(tmp_path, family):
 
     torch.testing.assert_close(outputs.logits, expected, atol=1e-5, rtol=1e-5)
     torch.testing.assert_close(ours.classify(ours.encode(texts)).logits, expected, atol=1e-5, rtol=1e-5)
+    one_by_one = torch.cat([ours.encode([text]) for text in texts])
+    torch.testing.assert_close(ours.classify(one_by_one).logits, expected, atol=1e-5, rtol=1e-5)
     torch.testing.assert_close(gradients(ours.model, outputs.logits), gradients(stock, expected), atol=2e-6, rtol=1e-4)
 
 

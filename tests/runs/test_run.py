@@ -53,3 +53,17 @@ def test_evaluate_repeats_the_reported_scores(run):
 def test_evaluate_refuses_labels_that_the_model_lacks(run):
     with pytest.raises(InputError, match=r"maybe.*no, yes"):
         run.evaluate(tiny.reviews().assign(label="maybe"))
+
+
+@pytest.mark.parametrize("family", [*tiny.PACKED, "mpnet"])
+def test_bf16_predictions_are_close_and_never_the_default(quick, family):
+    model = tiny.save_model(Path("model"), family)
+    run = cisa_text.train(tiny.reviews(), **quick | {"model": model, "precision": "bf16"}, max_steps=3, output="run")
+    exact, rounded = (cisa_text.load("run", name).predict(TEXTS).probability_yes for name in ("fp32", "bf16"))
+    assert run.predict(TEXTS).probability_yes.equals(exact)
+    assert 0 < (exact - rounded).abs().max() < 0.02
+
+
+def test_an_unknown_precision_is_refused(run):
+    with pytest.raises(InputError, match=r"precision.*bf16"):
+        cisa_text.load(run.path, precision="int4")
