@@ -14,7 +14,9 @@ from torch import Tensor
 from cisa_text.encoder.cache import FeatureCache
 from cisa_text.encoder.classifier import Outputs, probabilities
 from cisa_text.encoder.lora import add_adapters
+from cisa_text.encoder.packed import PackedClassifier
 from cisa_text.encoder.tokens import Tokens, tokenize
+from cisa_text.encoder.vocabulary import narrow_vocabulary
 from cisa_text.errors import InputError
 from cisa_text.evaluation.diagnostics import phi_map, shortcut_accuracies
 from cisa_text.evaluation.metrics import score_by_domain
@@ -52,13 +54,11 @@ class Experiment:
                 "precision": "fp32" if asked.freeze_encoder else choose_precision(asked.precision, accelerator.device),
             }
         )
-        self._merge_adapters = add_adapters(self.classifier, asked.lora_rank) if asked.lora_rank else lambda: None
-        if asked.freeze_encoder:
-            self.classifier.freeze_encoder()
         # A longer memory would often hold a row twice, and pairing a row with itself biases a penalty.
         objective = Objective(plan.methods, self.classifier.phi_size, most_remembered=len(splits.train) // 2)
         train = self._rows("training", splits.train, train_texts, train_edits)
         validation = self._rows("validation", splits.validation, *validation_edits)
+        self._make_whole = self._choose_trained_weights(train, validation)
         self.training = Training(
             accelerator,
             self.classifier,
@@ -74,7 +74,7 @@ class Experiment:
         """Put the chosen weights in the classifier, and read the test rows, for the first and only time."""
         selection, splits = self.training.selection, self._splits
         selection.restore()
-        self._merge_adapters()
+        self._make_whole()
         tests = {name: splits.parts[name] for name in ("test", "in_domain_test") if len(splits.parts[name])}
         return {
             **{name: self.classifier.classify(self._pooled(rows, "test")) for name, rows in tests.items()},
@@ -108,6 +108,18 @@ class Experiment:
                 "curves": progress.curves,
             },
         }
+
+    def _choose_trained_weights(self, train: Rows, validation: Rows) -> Callable[[], object]:
+        """Returns what turns the classifier into a stock model again."""
+        classifier = self.classifier
+        if self.settings.lora_rank:
+            return add_adapters(classifier, self.settings.lora_rank)
+        if isinstance(train.inputs, Tensor) or isinstance(validation.inputs, Tensor):
+            classifier.freeze_encoder()
+        # Not with edits: a checkpoint's shapes must not depend on a word list.
+        elif isinstance(classifier, PackedClassifier) and train.edits is None:
+            return narrow_vocabulary(classifier, [*train.inputs, *validation.inputs])
+        return lambda: None
 
     def _check_edits(self, settings: Settings, edits: NDArray[np.int64] | None) -> None:
         if edits is None:

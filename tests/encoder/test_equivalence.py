@@ -11,6 +11,7 @@ from cisa_text.encoder.flash import FlashStream
 from cisa_text.encoder.loading import load_pretrained
 from cisa_text.encoder.packed import PackedClassifier
 from cisa_text.encoder.tokens import tokenize
+from cisa_text.encoder.vocabulary import narrow_vocabulary
 
 ROWS = [
     (tiny.words(200), ""),  # cut at the length cap
@@ -86,6 +87,20 @@ def test_bf16_gradients_are_close_to_fp32(tmp_path, family):
     )
     assert logits.dtype == torch.float32
     assert 1e-4 < (found - exact).norm() / exact.norm() < 0.1
+
+
+@pytest.mark.parametrize("family", tiny.PACKED)
+def test_a_narrowed_vocabulary_ends_a_step_with_the_stock_models_weights(tmp_path, family):
+    ours, stock = both_models(tmp_path, family)
+    widen = narrow_vocabulary(ours, tokens(ours))
+    assert len(ours.model.get_input_embeddings().weight) < stock.config.vocab_size
+
+    for model, logits in [(ours.model, ours(tokens(ours)).logits), (stock, stock_logits(stock, ours.tokenizer))]:
+        gradients(model, logits)
+        torch.optim.SGD(model.parameters(), lr=1).step()
+    widen()
+
+    torch.testing.assert_close(ours.model.state_dict(), stock.state_dict(), atol=1e-5, rtol=1e-4)
 
 
 def test_the_size_of_attention_blocks_changes_nothing(tmp_path, monkeypatch):
