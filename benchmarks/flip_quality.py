@@ -33,7 +33,7 @@ def main() -> None:
 
     judge = load_trained(JUDGE)
     before, after = (judge.predict(list(rows[side]), [""] * len(rows), None).argmax(1) for side in ("text", "edit"))
-    rows = rows.assign(turned=before != after, kept=list(map(share_kept, rows.text, rows.edit)))
+    rows = rows.assign(turned=before != after, kept=list(map(share_kept, rows.text, rows.edit, strict=True)))
     print_row("verdict", "reviews", "turned", "words kept", heading=True)
     for verdict, own in rows.groupby(before):
         print_row(["negative", "positive"][verdict], len(own), f"{own.turned.mean():.0%}", f"{own.kept.mean():.0%}")

@@ -1,19 +1,15 @@
 """Text classifiers that keep working in domains they were not trained on."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
+# Lazy, so that `cisa-text --help` and mistakes in the data do not wait for torch.
 from cisa_text.errors import InputError
-
-if TYPE_CHECKING:
-    from cisa_text.runs.inspection import inspect
-    from cisa_text.runs.preview import augment
-    from cisa_text.runs.run import Run, load
-    from cisa_text.runs.train import train
-    from cisa_text.studies.audit import audit
-    from cisa_text.studies.check_plugin import PluginFault, check_plugin
-    from cisa_text.studies.compare import compare
-    from cisa_text.studies.two_bit import two_bit
+lazy from cisa_text.runs.inspection import inspect
+lazy from cisa_text.runs.preview import augment
+lazy from cisa_text.runs.run import Run, load
+lazy from cisa_text.runs.train import train
+lazy from cisa_text.studies.audit import audit
+lazy from cisa_text.studies.check_plugin import PluginFault, check_plugin
+lazy from cisa_text.studies.compare import compare
+lazy from cisa_text.studies.two_bit import two_bit
 
 __all__ = [
     "InputError",
@@ -28,23 +24,3 @@ __all__ = [
     "train",
     "two_bit",
 ]
-
-# Imported on first use, so that `cisa-text --help` does not wait for torch.
-_HOMES = {
-    "PluginFault": "studies.check_plugin",
-    "Run": "runs.run",
-    "audit": "studies.audit",
-    "augment": "runs.preview",
-    "check_plugin": "studies.check_plugin",
-    "compare": "studies.compare",
-    "inspect": "runs.inspection",
-    "load": "runs.run",
-    "train": "runs.train",
-    "two_bit": "studies.two_bit",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

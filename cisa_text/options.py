@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -60,9 +60,6 @@ class Configurable:
         self.options: Any = validate(self.Options, options, lambda name: flag(f"{self.name}.{name}"))
 
 
-CheckedT = TypeVar("CheckedT", bound=Checked)
-
-
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
@@ -91,7 +88,9 @@ def _words(name: str, value: Any) -> list[str]:
     return [",".join('"' + one.replace('"', '""') + '"' if re.search('[,"]', one) else one for one in map(str, value))]
 
 
-def validate(kind: type[CheckedT], values: Mapping[str, Any], spell: Callable[[str], str] = flag) -> CheckedT:
+def validate[CheckedT: Checked](
+    kind: type[CheckedT], values: Mapping[str, Any], spell: Callable[[str], str] = flag
+) -> CheckedT:
     """Build `kind`, or name the first value that is wrong."""
     for name in values.keys() - kind.model_fields.keys():
         known = [spell(field) for field in kind.model_fields]

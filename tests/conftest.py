@@ -3,11 +3,13 @@ import os
 os.environ["HF_HUB_OFFLINE"] = "1"  # read once, when huggingface_hub is imported
 
 import pytest
+import torch
 from hypothesis import settings
 
 import cisa_text
 import tiny
 
+torch.set_num_threads(1)  # the tests share the cores between processes
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

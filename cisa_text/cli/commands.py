@@ -9,6 +9,14 @@ from cisa_text.causal import Structure
 from cisa_text.errors import InputError
 from cisa_text.options import validate
 from cisa_text.settings import TwoBitSettings
+lazy from cisa_text.hooks.registry import Registry
+lazy from cisa_text.hooks.scaffold import write_plugin
+lazy from cisa_text.report.edits import print_edits
+lazy from cisa_text.report.inspection import print_inspection
+lazy from cisa_text.report.plugins import print_plugins
+lazy from cisa_text.report.terminal import Terminal, print_json
+lazy from cisa_text.report.two_bit import print_two_bit
+lazy from cisa_text.synthetic.environments import has_sufficient_representation, training_populations
 
 
 def train(**settings: Any) -> None:
@@ -21,8 +29,6 @@ def predict(run: str, data: list[str], output: str, precision: str = "fp32", **c
 
 
 def evaluate(run: str, data: list[str], json: bool = False, precision: str = "fp32", **columns: Any) -> None:
-    from cisa_text.report.terminal import Terminal, print_json
-
     scores = cisa_text.load(run, precision).evaluate(data, **columns)
     if json:
         print_json(scores)
@@ -40,10 +46,6 @@ def audit(**settings: Any) -> None:
 
 
 def two_bit(json: bool = False, **settings: Any) -> None:
-    from cisa_text.report.terminal import print_json
-    from cisa_text.report.two_bit import print_two_bit
-    from cisa_text.synthetic.environments import has_sufficient_representation, training_populations
-
     asked = validate(TwoBitSettings, settings)
     results = cisa_text.two_bit(**settings)
     if json:
@@ -54,24 +56,16 @@ def two_bit(json: bool = False, **settings: Any) -> None:
 
 
 def inspect(json: bool = False, **settings: Any) -> None:
-    from cisa_text.report.inspection import print_inspection
-    from cisa_text.report.terminal import print_json
-
     (print_json if json else print_inspection)(cisa_text.inspect(**settings))
 
 
 def augment(show: int = 5, **settings: Any) -> None:
-    from cisa_text.report.edits import print_edits
-
     print_edits(cisa_text.augment(**settings, quiet=False), show)
     if "output" in settings:
         print(f"Wrote the rows and their edits to {settings['output']}.")
 
 
 def methods(plugin: Sequence[str] = ()) -> None:
-    from cisa_text.hooks.registry import Registry
-    from cisa_text.report.plugins import print_plugins
-
     registry = Registry(plugin)
     print_plugins("METHODS", registry.all("method"))
     print_plugins("TEXT TRANSFORMATIONS", registry.all("transform"))
@@ -80,9 +74,7 @@ def methods(plugin: Sequence[str] = ()) -> None:
 
 
 def new_plugin(name: str) -> None:
-    from cisa_text.hooks.scaffold import new_plugin
-
-    folder = new_plugin(name)
+    folder = write_plugin(name)
     print(f"Wrote {folder}/. Next:\n  pip install -e ./{folder}\n  cisa-text check-plugin {name}")
 
 

@@ -1,6 +1,5 @@
 """`cisa-text`."""
 
-import atexit
 import gc
 import sys
 from collections.abc import Sequence
@@ -29,7 +28,6 @@ TAKE_OPTIONS = ("train", "compare", "audit", "augment", "check-plugin")
 def main(arguments: Sequence[str] | None = None) -> int:
     # Importing torch and transformers makes a million objects, which are not worth searching again and again.
     gc.set_threshold(10_000)
-    atexit.register(gc.freeze)
     try:
         _run(arguments)
     except (InputError, OSError) as error:

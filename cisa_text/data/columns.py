@@ -1,7 +1,6 @@
 """Finding a setting's column in a table."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,10 +16,8 @@ from cisa_text.settings import Columns, Reading
 
 USED_IF_FOUND = {"text_pair_column": "text_pair", "split_column": "split", "counterfactual_column": "counterfactual"}
 
-ColumnsT = TypeVar("ColumnsT", bound=Columns)
 
-
-def resolve_columns(tables: Sequence[Table], columns: ColumnsT) -> ColumnsT:
+def resolve_columns[ColumnsT: Columns](tables: Sequence[Table], columns: ColumnsT) -> ColumnsT:
     """With a name, or '' for none, in place of each None."""
     values = columns.model_dump()
     taken = {fold(name) for setting, name in values.items() if setting.endswith("_column") and name}

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+lazy import datasets
+lazy from datasets import ClassLabel, Dataset, DatasetDict
 
 from cisa_text.data.readers.contract import CHUNK_ROWS
 from cisa_text.data.readers.parquet import from_arrow
@@ -25,8 +27,6 @@ def load(location: str) -> object | None:
     )
     if not (saved or is_hub_name(location)):
         return None
-    import datasets
-
     try:
         dataset: object = datasets.load_from_disk(path) if saved else datasets.load_dataset(*location.split(":"))
     except Exception as error:  # the library's errors have no common base
@@ -38,8 +38,6 @@ def load(location: str) -> object | None:
 
 def chunks(data: object) -> Iterator[pd.DataFrame]:
     """Classes go by their names, and the keys of a DatasetDict become its `split` column."""
-    from datasets import ClassLabel, Dataset, DatasetDict
-
     if not isinstance(data, Dataset | DatasetDict):
         raise InputError(
             f"The data must be one or more paths, a DataFrame or a Dataset, not this {type(data).__name__}."

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
 
 import pandas as pd
 from pyarrow import ArrowException
+lazy from datasets import Dataset, DatasetDict
 
 from cisa_text.data import hub
 from cisa_text.data.files import Readers, find_files, names_of
@@ -18,11 +18,8 @@ from cisa_text.data.readers.contract import Reader
 from cisa_text.errors import InputError, first_line
 from cisa_text.settings import Columns
 
-if TYPE_CHECKING:
-    from datasets import Dataset, DatasetDict
-
-PathLike: TypeAlias = str | os.PathLike[str]
-Data: TypeAlias = "PathLike | Sequence[PathLike] | pd.DataFrame | Dataset | DatasetDict"
+type PathLike = str | os.PathLike[str]
+type Data = PathLike | Sequence[PathLike] | pd.DataFrame | Dataset | DatasetDict
 
 UNNAMED = "all"  # the domain of a table in memory that has no domain column
 

@@ -25,9 +25,9 @@ class LoneText:
         self, query: Tensor, key: Tensor, value: Tensor, scaling: float, dropout: float, window: int | None
     ) -> Tensor:
         """Takes and returns (tokens, heads, size)."""
-        heads = (states.transpose(0, 1)[None] for states in (query, key, value))
-        bias = self._block.bias(len(query), window, query.dtype) if window else None
-        return F.scaled_dot_product_attention(*heads, bias, dropout, scale=scaling)[0].transpose(0, 1)
+        query, key, value = (states.transpose(0, 1)[None] for states in (query, key, value))
+        bias = self._block.bias(self._block.width, window, query.dtype) if window else None
+        return F.scaled_dot_product_attention(query, key, value, bias, dropout, scale=scaling)[0].transpose(0, 1)
 
 
 def stream_attention(
@@ -63,8 +63,8 @@ def _attend(
 ) -> Tensor:
     bias = block.bias(query.shape[1], window, query.dtype)
     if not (query.is_cpu and (dropout or query.requires_grad)):
-        heads = (states.unflatten(0, (block.texts, -1)) for states in (query, key, value))
-        return F.scaled_dot_product_attention(*heads, bias, dropout, scale=scaling).flatten(0, 1)
+        query, key, value = (states.unflatten(0, (block.texts, -1)) for states in (query, key, value))
+        return F.scaled_dot_product_attention(query, key, value, bias, dropout, scale=scaling).flatten(0, 1)
     # torch's fused CPU kernel has no dropout, and its backward pass is slower than these products.
     scores = torch.bmm(query * scaling, key.mT)
     # Unseen by autograd, as a constant changes no gradient. Without a window, only the last few keys can be hidden.

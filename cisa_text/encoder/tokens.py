@@ -1,7 +1,7 @@
 """Texts as unpadded token arrays."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
-Tokens: TypeAlias = NDArray[np.int32]
+type Tokens = NDArray[np.int32]
 """One text, of shape (length, 2): each token's id, and which text of a pair it belongs to."""
 
 # The tokenizer's own output is some thirty times the size of ours, so little of it is kept at once.

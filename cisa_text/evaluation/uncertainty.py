@@ -59,7 +59,7 @@ def margin(by_seed: Sequence[Estimate], comparisons: int = 1) -> float:
 
 
 def _mean(values: NDArray[np.float64], among: NDArray[np.bool_]) -> Estimate:
-    mean, rows = float(values[among].mean()), among.sum()
+    mean, rows = float(values[among].mean()), int(among.sum())
     return Estimate(mean, among * (values - mean) / np.sqrt(rows * max(1, rows - 1)))
 
 

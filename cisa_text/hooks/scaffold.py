@@ -58,7 +58,7 @@ def test_the_method_passes_every_check():
 """
 
 
-def new_plugin(name: str) -> Path:
+def write_plugin(name: str) -> Path:
     """Write ./NAME/, and return it."""
     if not re.fullmatch(r"[A-Za-z]([A-Za-z0-9_-]*[A-Za-z0-9])?", name):
         raise InputError(f"{name!r} cannot name a method. Use letters, digits, - and _, starting with a letter.")

@@ -48,7 +48,7 @@ class Step:
         return self.loss.of_rows(self.logits, self.labels) if self.given_losses is None else self.given_losses
 
     @property
-    def edited(self) -> "Step":
+    def edited(self) -> Step:
         """The same rows, each with an edit of its text. A text that has no edit stands for itself."""
         if self.edited_phi is None or self.edited_logits is None:
             raise AttributeError("A step holds edits only for a method that sets `needs_edits = True`.")

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from io import BytesIO
-from typing import Any, ParamSpec
+from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -14,7 +14,6 @@ from matplotlib.figure import Figure
 
 from cisa_text.report.terminal import printable
 
-P = ParamSpec("P")
 Line = tuple[Sequence[float], Sequence[float]]
 
 WIDTH, MOST_NAME_CHARACTERS, MOST_COLOURS = 8.5, 32, 10
@@ -30,7 +29,7 @@ STYLE = {
 }
 
 
-def chart(draw: Callable[P, Figure]) -> Callable[P, str]:
+def chart[**P](draw: Callable[P, Figure]) -> Callable[P, str]:
     @wraps(draw)
     def data_url(*arguments: P.args, **named: P.kwargs) -> str:
         with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings(action="ignore"):  # of glyphs

@@ -4,15 +4,14 @@ import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from tqdm.auto import tqdm
 
-if TYPE_CHECKING:
-    from cisa_text.evaluation.metrics import Scores
+lazy from cisa_text.evaluation.metrics import Scores
 
 SCORE_HEADINGS = ("domain", "n", "accuracy", "balanced", "macro F1", "AUROC")
 MOST_CELLS_SHOWN = 40
@@ -31,7 +30,7 @@ class Terminal:
         for reason, rows in reasons.items():
             self.note(f"Left out {rows:,} {'row' if rows == 1 else 'rows'} with {reason}.")
 
-    def progress(self, description: str, total: int, unit: str, done: int = 0) -> "tqdm[Any]":
+    def progress(self, description: str, total: int, unit: str, done: int = 0) -> tqdm[Any]:
         """A bar with the time left. In a log file it is redrawn rarely."""
         interval = 0.2 if sys.stderr.isatty() else 10
         return tqdm(
@@ -46,7 +45,7 @@ class Terminal:
             delay=max(3, interval) * self.nested,
         )
 
-    def scores(self, splits: "Mapping[str, Mapping[str, Scores]]") -> None:
+    def scores(self, splits: Mapping[str, Mapping[str, Scores]]) -> None:
         if self.quiet:
             return
         entries = [(split, domain, scores) for split, domains in splits.items() for domain, scores in domains.items()]
@@ -83,6 +82,6 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
-def score_cells(domain: str, scores: "Scores") -> list[str]:
+def score_cells(domain: str, scores: Scores) -> list[str]:
     values = (scores["accuracy"], scores["balanced_accuracy"], scores["macro_f1"], scores["auroc"])
     return [printable(domain), f"{scores['n']:,}", *("n/a" if value is None else f"{value:.3f}" for value in values)]

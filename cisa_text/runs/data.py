@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import pandas as pd
 
@@ -19,11 +18,9 @@ from cisa_text.errors import InputError
 from cisa_text.settings import IN_MEMORY, DataSettings
 from cisa_text.synthetic.reviews import TEST_DOMAIN, generate_reviews
 
-SettingsT = TypeVar("SettingsT", bound=DataSettings)
-
 
 @dataclass(frozen=True)
-class Prepared(Generic[SettingsT]):
+class Prepared[SettingsT: DataSettings]:
     settings: SettingsT  # with the columns and paths resolved
     splits: Splits
     dropped: Counter[str]
@@ -31,7 +28,7 @@ class Prepared(Generic[SettingsT]):
 
 
 @dataclass(frozen=True)
-class Read(Generic[SettingsT]):
+class Read[SettingsT: DataSettings]:
     """The examples before any split."""
 
     settings: SettingsT
@@ -44,12 +41,16 @@ class Read(Generic[SettingsT]):
         return Prepared(settings, splits, self.dropped + splits.dropped, self.notes)
 
 
-def prepare_data(settings: SettingsT, table: "Data | None", demo: Structure | None = None) -> Prepared[SettingsT]:
+def prepare_data[SettingsT: DataSettings](
+    settings: SettingsT, table: Data | None, demo: Structure | None = None
+) -> Prepared[SettingsT]:
     read = read_data(settings, table, demo)
     return read.split(read.settings)
 
 
-def read_data(settings: SettingsT, table: "Data | None", demo: Structure | None = None) -> Read[SettingsT]:
+def read_data[SettingsT: DataSettings](
+    settings: SettingsT, table: Data | None, demo: Structure | None = None
+) -> Read[SettingsT]:
     """`table` is data in memory, which takes the place of the files in `settings`."""
     others = {"text": settings.text_column, "domain": settings.domain_column, "attribute": settings.attribute_column}
     for role, column in others.items():

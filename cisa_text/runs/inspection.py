@@ -17,7 +17,7 @@ MOST_MEASURED_TEXTS = 20_000
 ROUGH_TOKEN = re.compile(r"[A-Za-z]{1,10}|\d{1,3}|\S")
 
 
-def inspect(data: "Data | None" = None, *, config: PathLike | None = None, **settings: Any) -> dict[str, Any]:
+def inspect(data: Data | None = None, *, config: PathLike | None = None, **settings: Any) -> dict[str, Any]:
     """Takes the data settings of `train`, and returns what `cisa-text inspect --json` prints."""
     if is_files(data):
         settings, data = {**settings, "data": data}, None

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cisa_text.causal import MATCHING_METHOD
 from cisa_text.data.splits import Splits
@@ -17,23 +16,22 @@ from cisa_text.runs.data import Prepared, prepare_data
 from cisa_text.runs.edits import make_transforms
 from cisa_text.settings import Settings
 from cisa_text.transforms import Transform
-
-if TYPE_CHECKING:
-    from cisa_text.methods import Method
+lazy from cisa_text.methods import Method
+lazy from cisa_text.runs.methods import misfits, prepare_methods
 
 
 @dataclass(frozen=True)
 class Plan:
     settings: Settings
     splits: Splits
-    methods: "list[Method]"
+    methods: list[Method]
     transforms: list[Transform]
     observers: list[type[Observer]]
     dropped: Counter[str]
     notes: list[str]
 
 
-def make_plan(settings: Settings, table: "Data | None", instances: "Sequence[Method]" = ()) -> Plan:
+def make_plan(settings: Settings, table: Data | None, instances: Sequence[Method] = ()) -> Plan:
     """`instances` are methods that were given as objects. They take the place of plugins of their names."""
     if not settings.method:
         matching = MATCHING_METHOD[settings.structure] if settings.structure else "erm"
@@ -41,11 +39,9 @@ def make_plan(settings: Settings, table: "Data | None", instances: "Sequence[Met
     return plan_on(prepare_data(settings, table, demo=settings.structure), instances)
 
 
-def plan_on(data: Prepared[Settings], instances: "Sequence[Method]" = ()) -> Plan:
+def plan_on(data: Prepared[Settings], instances: Sequence[Method] = ()) -> Plan:
     settings, splits = data.settings, data.splits
     check_lora(settings)
-
-    from cisa_text.runs.methods import misfits, prepare_methods  # imports torch: mistakes in the data come first
 
     registry = Registry(settings.plugin)
     methods = prepare_methods(settings, splits, registry, instances)

@@ -18,7 +18,7 @@ from cisa_text.transforms.editing import edit, seeds_of
 
 
 def augment(
-    data: "Data | None" = None,
+    data: Data | None = None,
     *,
     output: PathLike | None = None,
     config: PathLike | None = None,

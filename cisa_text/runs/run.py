@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,12 +23,11 @@ from cisa_text.options import validate
 from cisa_text.report.terminal import Terminal
 from cisa_text.runs.folder import CONFIG, METRICS, MODEL, PARTS, is_run
 from cisa_text.settings import ONLY_IN_TRAINING, Columns, Predicting, Reading, Settings, resolve_settings
+lazy from cisa_text.encoder.classifier import Classifier
+lazy from cisa_text.encoder.loading import load_trained
 
-if TYPE_CHECKING:
-    from cisa_text.encoder.classifier import Classifier
 
-
-def load(run: PathLike, precision: str = "fp32") -> "Run":
+def load(run: PathLike, precision: str = "fp32") -> Run:
     """Open a run folder. It needs no method plugin, and no code in the folder is run."""
     path = Path(run).expanduser().absolute()
     if not is_run(path):
@@ -107,7 +106,7 @@ class Run:
     def _predicted_rows(self, tables: list[Table], columns: Columns, quiet: bool) -> Iterator[pd.DataFrame]:
         # A first pass finds a fault on the last line before any time goes into the lines above it.
         chunks = (Cells(table, columns).texts(chunk) for table in tables for chunk in table.chunks())
-        total = sum((~is_blank(rows.text, rows.pair)).sum() for rows in chunks)
+        total = sum(int((~is_blank(rows.text, rows.pair)).sum()) for rows in chunks)
         with Terminal(quiet).progress("Predicting", total, "text") as bar:
 
             def predict(cells: Cells, chunk: pd.DataFrame) -> pd.DataFrame:
@@ -136,9 +135,7 @@ class Run:
             return self._classifier.predict(list(texts), list(pairs), advance)
 
     @cached_property
-    def _classifier(self) -> "Classifier":
-        from cisa_text.encoder.loading import load_trained  # slow to import: mistakes in the data are reported first
-
+    def _classifier(self) -> Classifier:
         classifier = load_trained(self.path / MODEL)
         if self._bf16:
             classifier.predict_in_bf16()

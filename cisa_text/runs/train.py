@@ -12,9 +12,10 @@ from cisa_text.runs.plan import make_plan
 from cisa_text.runs.resuming import MAY_CHANGE, stored_config
 from cisa_text.runs.run import Run
 from cisa_text.settings import Settings, resolve_settings
+lazy from cisa_text.runs.execute import execute
 
 
-def train(data: "Data | None" = None, *, config: PathLike | None = None, quiet: bool = False, **settings: Any) -> Run:
+def train(data: Data | None = None, *, config: PathLike | None = None, quiet: bool = False, **settings: Any) -> Run:
     """Train a classifier, score it on the test domains, and save the run.
 
     `data` is one or more paths, a DataFrame or a `datasets.Dataset`. Without it, the generated demo runs.
@@ -31,8 +32,6 @@ def train(data: "Data | None" = None, *, config: PathLike | None = None, quiet: 
             raise InputError("A method needs a name. Give its class one, as in: name = 'mine'")
         settings["method"] = [one.name if isinstance(one, Configurable) else one for one in given]
     plan = make_plan(_settings(config, settings), data, instances)  # type: ignore[arg-type]
-
-    from cisa_text.runs.execute import execute  # transformers takes seconds to import: mistakes are reported first
 
     return execute(plan, quiet)
 

@@ -22,6 +22,9 @@ from cisa_text.runs.run import load
 from cisa_text.settings import IN_AN_AUDIT, ONLY_IN_TRAINING, Reading, Settings, resolve_settings
 from cisa_text.studies.output import publish, study_folder
 from cisa_text.transforms import Transform
+lazy from cisa_text.encoder.loading import load_trained
+lazy from cisa_text.report.audit import audit_page, print_audit
+lazy from cisa_text.studies.examination import examine
 
 
 def audit(model: PathLike, data: Data, *, quiet: bool = False, **flags: Any) -> dict[str, Any]:
@@ -42,10 +45,6 @@ def audit(model: PathLike, data: Data, *, quiet: bool = False, **flags: Any) -> 
         notes.append("This model's training rows are unknown. Any that the data holds make it look better than it is.")
     terminal = Terminal(quiet)
     terminal.dropped(+dropped)
-
-    from cisa_text.encoder.loading import load_trained  # slow to import: mistakes come first
-    from cisa_text.report.audit import audit_page, print_audit
-    from cisa_text.studies.examination import examine
 
     with study_folder(settings.output, "audit") as folder:
         classifier = load_trained(path / MODEL if run else path if path.is_dir() else str(model), settings.max_length)

@@ -17,10 +17,14 @@ from cisa_text.settings import NOT_IN_A_COMPARISON, CompareSettings, Settings, r
 from cisa_text.studies.fold import Fold
 from cisa_text.studies.output import publish, study_folder
 from cisa_text.studies.verdict import REFERENCE
+lazy from cisa_text.report.comparison import comparison_page, print_comparison
+lazy from cisa_text.studies.comparison import Comparison
+lazy from cisa_text.studies.fits import Fits
+lazy from cisa_text.training.hardware import reusing_memory, using_threads
 
 
 def compare(
-    data: "Data | None" = None, *, config: PathLike | None = None, quiet: bool = False, **flags: Any
+    data: Data | None = None, *, config: PathLike | None = None, quiet: bool = False, **flags: Any
 ) -> dict[str, Any]:
     """Takes the flags of `cisa-text compare`, writes its folder, and returns what comparison.json holds."""
     if is_files(data):
@@ -40,8 +44,6 @@ def compare(
         fold = Fold(read, [domain], asked.seed, study.metric)
     for settings in contenders.values():
         plan_on(fold.data(**settings))
-
-    from cisa_text.report.comparison import comparison_page, print_comparison  # slow to import: mistakes come first
 
     terminal = Terminal(quiet)
     for note in read.notes:
@@ -67,10 +69,6 @@ def _run(
     terminal: Terminal,
 ) -> tuple[dict[str, Any], dict[str, Any] | None]:
     """The findings, and the settings of the recommended method."""
-    from cisa_text.studies.comparison import Comparison
-    from cisa_text.studies.fits import Fits
-    from cisa_text.training.hardware import reusing_memory, using_threads
-
     settings, runs = read.settings, len(domains) * len(contenders) * (study.seeds + study.trials) + study.trials
     with using_threads(settings.threads), reusing_memory(), terminal.progress("Comparing", runs, "run") as bar:
         fits = Fits(folder / "fits", settings.freeze_encoder, Terminal(terminal.quiet, nested=True), bar.update)

@@ -38,7 +38,7 @@ class Fold:
         value, influence = estimate(self.metric, self._labels, probabilities, self.rows.attribute)
         return Estimate(value, np.bincount(self._sets, influence).astype(float))
 
-    def within_training(self) -> "Fold":
+    def within_training(self) -> Fold:
         """Without this fold's test rows. A third of the other domains stand in for them, if two remain to train on."""
         domains = np.random.default_rng(self.seed).permutation(self.splits.domains).tolist()
         rows = pd.concat([self.splits.train, self.splits.validation]).sort_index()

@@ -26,7 +26,7 @@ class MadeUpSplit:
     head: nn.Linear
 
     @classmethod
-    def make(cls, case: str, with_attribute: bool = False) -> "MadeUpSplit":
+    def make(cls, case: str, with_attribute: bool = False) -> MadeUpSplit:
         torch.manual_seed(0)
         classes = 5 if case == "five classes" else 2
         domains, labels = torch.arange(ROWS) % (200 if case == "200 domains" else 3), torch.randint(classes, [ROWS])

@@ -19,7 +19,7 @@ class Rows:
     attributes: Tensor
     edits: Tensor | None = None  # (rows, views): each edit's index in `inputs`, or the row's own where it has none
 
-    def batch(self, rows: Tensor, epoch: int = 0) -> "Batch":
+    def batch(self, rows: Tensor, epoch: int = 0) -> Batch:
         """With one view of each row, and the next view in the next epoch."""
         if self.edits is None:
             return Batch(self, rows, rows.tolist(), None)

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+lazy from nlpaug.augmenter import char, word
 
 from cisa_text.errors import choices, first_line
 from cisa_text.transforms import InputError, Transform, hookimpl, option
@@ -36,8 +37,6 @@ class Nlpaug(Transform):
 
     @cached_property
     def _augmenter(self) -> Any:
-        from nlpaug.augmenter import char, word  # takes seconds, and a run with cached edits never needs it
-
         known = {
             name: kind for module in (char, word) for name, kind in vars(module).items() if re.search("Aug$", name)
         }

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 UNSPACED = r"\u3040-\u30ff\u4e00-\u9fff"  # scripts that put no space between words
 # An address is one token, so that no word inside it is ever replaced.
@@ -10,10 +10,8 @@ TOKEN = re.compile(rf"(?:https?://|www\.)\S+|[^\W{UNSPACED}]+(?:@[\w.-]+|['’`]
 ARTICLE = re.compile(r"(?<![\w'’-])(an?)(\s+)$", re.IGNORECASE)
 VOWEL_SOUND = re.compile(r"(?!us[aeu]|uti|uni[^mn]|e[uw]|one\b|once)[aeiou]|hon(?:est|ou?r)|hour|heir", re.IGNORECASE)
 
-T = TypeVar("T")
 
-
-class Found(NamedTuple, Generic[T]):
+class Found[T](NamedTuple):
     start: int
     end: int
     value: T
@@ -27,7 +25,7 @@ def _folded(token: str) -> str:
     return token.lower().replace("’", "'").replace("`", "'")
 
 
-class Phrases(Generic[T]):
+class Phrases[T]:
     """Matches whole words in any letter case, and prefers the longest phrase."""
 
     def __init__(self, values: Mapping[tuple[str, ...], T]) -> None:

@@ -5,6 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+lazy import torch
+lazy from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
+
 from cisa_text.errors import first_line
 from cisa_text.options import Location
 from cisa_text.transforms import InputError, Transform, hookimpl, option
@@ -65,9 +68,6 @@ class Rewrite(Transform):
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        import torch
-        from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
-
         name = self.options.model
         try:
             two_part = AutoConfig.from_pretrained(name, trust_remote_code=False).is_encoder_decoder
