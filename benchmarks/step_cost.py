@@ -19,7 +19,7 @@ def main() -> None:
     rows = read(flags.data).sample(1000, random_state=0)
 
     def milliseconds(steps: int = 400, **settings) -> float:
-        return 1000 * metrics(rows, max_steps=steps, **settings)["train"]["seconds"] / steps
+        return 1000 * metrics(rows, max_steps=steps, batch_size=32, **settings)["train"]["seconds"] / steps
 
     whole, head = milliseconds(steps=25), milliseconds(freeze_encoder=True)
     print_row("method", "added ms", f"share of `erm`'s {whole:.0f} ms", heading=True)
