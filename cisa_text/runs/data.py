@@ -18,6 +18,8 @@ from cisa_text.errors import InputError
 from cisa_text.settings import IN_MEMORY, DataSettings
 from cisa_text.synthetic.reviews import TEST_DOMAIN, generate_reviews
 
+DEMO_ROWS_PER_DOMAIN = 900  # just enough for the fewest steps that a run takes
+
 
 @dataclass(frozen=True)
 class Prepared[SettingsT: DataSettings]:
@@ -63,7 +65,7 @@ def read_data[SettingsT: DataSettings](
     elif settings.data == [IN_MEMORY]:
         raise InputError("These settings come from a run on a table in memory. Give the data again, with --data.")
     elif settings.data is None:
-        table = generate_reviews(demo or Structure.CONFOUNDED_OUTCOME)
+        table = generate_reviews(demo or Structure.CONFOUNDED_OUTCOME, DEMO_ROWS_PER_DOMAIN)
         settings = settings.model_copy(update={"test_domains": settings.test_domains or [TEST_DOMAIN]})
     tables = open_tables(settings.data if table is None else table, settings)
     settings = resolve_columns(tables, settings)
