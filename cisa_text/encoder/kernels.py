@@ -9,7 +9,8 @@ from torch.nn import functional as F
 # With fewer rows, rearranging the weights for oneDNN costs more than its kernel saves.
 FEWEST_ONEDNN_ROWS = 256
 FEWEST_DRAWS = 2**22
-HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+# With AVX2 alone, MKL is as fast, and oneDNN's weight gradient gets slower with more threads.
+ONEDNN_IS_FASTER = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 def dropout_mask(like: Tensor, drop: float) -> Tensor:
@@ -39,7 +40,7 @@ class WindowDropout(nn.Dropout):
 class OneDnnLinear(nn.Linear):
     """A linear layer as a 1×1 convolution, which is torch's public route to oneDNN in fp32.
 
-    `F.linear` goes to MKL, which runs at half the speed on AMD processors. In bf16 it uses oneDNN already.
+    `F.linear` goes to MKL, which runs at half the speed on AMD's AVX-512 processors. In bf16 it uses oneDNN.
     """
 
     def forward(self, input: Tensor) -> Tensor:
@@ -56,5 +57,5 @@ def use_fast_layers(model: nn.Module, *, linear: bool) -> None:
     for module in model.modules():
         if type(module) is nn.Dropout:
             module.__class__ = WindowDropout
-        elif type(module) is nn.Linear and linear and HAS_ONEDNN:
+        elif type(module) is nn.Linear and linear and ONEDNN_IS_FASTER:
             module.__class__ = OneDnnLinear

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from cisa_text.encoder.kernels import dropout_mask
+from cisa_text.encoder.kernels import OneDnnLinear, dropout_mask
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
@@ -27,3 +27,11 @@ def test_each_place_is_dropped_independently_of_earlier_masks():
     dropped = torch.stack([dropout_mask(torch.empty(50), 0.3) == 0 for _ in range(4000)]).double()
     both = torch.cat([dropped[:-1], dropped[1:]], dim=1)
     torch.testing.assert_close(both.T.cov(), 0.3 * 0.7 * torch.eye(100).double(), atol=0.02, rtol=0)
+
+
+def test_the_convolution_equals_a_linear_layer():
+    layer, rows = OneDnnLinear(8, 5), torch.randn(1, 300, 8, requires_grad=True)
+    found, expected = layer(rows), rows @ layer.weight.T + layer.bias
+    torch.testing.assert_close(found, expected)
+    gradients = (torch.autograd.grad(y.square().mean(), (rows, *layer.parameters())) for y in (found, expected))
+    torch.testing.assert_close(*gradients)
