@@ -20,6 +20,7 @@ from cisa_text.methods import Alignment, Loss, Method, Step, Task
 from cisa_text.options import validate
 from cisa_text.settings import TwoBitSettings
 from cisa_text.synthetic.environments import partitions, population, training_populations
+from cisa_text.training.hardware import using_threads
 from cisa_text.training.objective import Objective
 
 POPULATION_ROWS = 1e12  # so many that an unbiased estimate is the exact value
@@ -43,6 +44,7 @@ def two_bit(**settings: Any) -> list[TwoBitResult]:
     ]
 
 
+@using_threads(1)  # on so few numbers, more threads only wait for each other
 def train_on_two_bits(method: Method, structure: Structure, asked: TwoBitSettings) -> TwoBitResult:
     logits = _train(method, _count_rows(structure, asked), Loss(asked.loss))
     return TwoBitResult(
