@@ -33,7 +33,7 @@ from cisa_text.training.hardware import choose_precision, start_accelerator
 TRAINING = {
     "fine-tuning": ("erm", {"grouped": "Trainer, length-grouped", "default": "Trainer at its defaults, fp32"}),
     "penalty": ("irm", {"wilds": "WILDS recipe, padded to the cap"}),
-    "counterfactual": ("counterfactual", {"two passes": "two stock padded passes"}),
+    "counterfactual": ("counterfactual", {"two passes": "two stock passes, on random batches"}),
 }
 WORK = [*TRAINING, "predict", "one-text", "command"]
 

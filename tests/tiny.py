@@ -1,13 +1,16 @@
 """Tiny random models and small tables, so that no test downloads anything."""
 
+import os
 import random
 from itertools import permutations
+from pathlib import Path
 
 import pandas as pd
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import AutoConfig, AutoModelForSequenceClassification, PreTrainedTokenizerFast
 
+REAL_DATA = Path(os.environ.get("CISA_TEXT_TEST_DATA", "data")).absolute()  # tests that need it skip without it
 LENGTH_CAP = 48
 FILLER = [f"w{number}" for number in range(40)]
 VOCABULARY = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "a", "useful", "useless", "sunny", "gloomy", *FILLER]

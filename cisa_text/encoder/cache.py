@@ -40,9 +40,5 @@ class FeatureCache:
 
 def _fingerprint(classifier: Classifier) -> str:
     config = {name: value for name, value in classifier.model.config.to_dict().items() if name not in NOT_IN_KEY}
-    digest = hashlib.sha256(json.dumps(config, sort_keys=True, default=str).encode())
-    head = set(classifier.head_parameters())
-    for parameter in classifier.parameters():
-        if parameter not in head:
-            digest.update(parameter.detach().cpu().contiguous().numpy().data)
-    return digest.hexdigest()
+    parts = json.dumps([config, classifier.encoder_digest()], sort_keys=True, default=str)
+    return hashlib.sha256(parts.encode()).hexdigest()

@@ -1,5 +1,6 @@
 """A Hugging Face classifier in two halves: tokens → pooled state, and pooled state → φ and logits."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -84,6 +85,14 @@ class Classifier(nn.Module, ABC):
 
     def head_parameters(self) -> list[nn.Parameter]:
         return list(nn.ModuleList(self.head_layers).parameters())
+
+    def encoder_digest(self) -> str:
+        """Of the weights that a pretrained model brings: not the head's, nor any adapter's."""
+        digest, head = hashlib.sha256(), set(self.head_parameters())
+        for name, parameter in self.named_parameters():
+            if parameter not in head and ".lora_" not in name:
+                digest.update(parameter.detach().cpu().contiguous().numpy().data)
+        return digest.hexdigest()
 
     def trained_parameters(self) -> list[nn.Parameter]:
         return [parameter for parameter in self.parameters() if parameter.requires_grad]

@@ -16,7 +16,7 @@ ONEDNN_IS_FASTER = torch.backends.mkldnn.is_available() and torch.backends.cpu.g
 def dropout_mask(like: Tensor, drop: float) -> Tensor:
     """Zeros, in a share `drop`, and 1 / (1 − drop) elsewhere.
 
-    It is a window, at a random place, on a long row of independent draws. So it takes no time and no memory.
+    It is a window, at a random place, on a long row of independent draws. So no step draws or stores a mask.
     """
     row = _draws(max(FEWEST_DRAWS, 2 << like.numel().bit_length()), drop, like.dtype)
     start = int(torch.randint(len(row) - like.numel(), ()))

@@ -18,25 +18,26 @@ FORMAT_VERSION = 1
 SECONDS_BETWEEN_SAVES = 300
 
 
+def load_checkpoint(folder: Path, data: dict[str, str]) -> dict[str, Any] | None:
+    path = folder / CHECKPOINT / STATE
+    if not path.exists():
+        return None
+    try:
+        saved: dict[str, Any] = load_state(path)
+    except (SafetensorError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged ({error}). Start again with --overwrite.") from None
+    if saved["format_version"] != FORMAT_VERSION:
+        raise InputError(f"{path} was written by a newer cisa-text. Upgrade to resume it.")
+    require_same_data(saved["data"], data)
+    return saved
+
+
 class Checkpoints:
-    def __init__(self, folder: Path, data: dict[str, str]) -> None:
-        """`data` are the fingerprints of the run's splits."""
-        self._folder, self._data = folder, data
+    def __init__(self, folder: Path, data: dict[str, str], encoder: str) -> None:
+        """`data` and `encoder` are digests of what the run started from."""
+        self._folder, self._header = folder, {"format_version": FORMAT_VERSION, "data": data, "encoder": encoder}
         self._path = folder / CHECKPOINT / STATE
         self._saved_at = time.monotonic()
-
-    def load(self) -> dict[str, Any] | None:
-        if not self._path.exists():
-            return None
-        try:
-            saved = load_state(self._path)
-        except (SafetensorError, ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{self._path} is damaged ({error}). Start again with --overwrite.") from None
-        if saved["format_version"] != FORMAT_VERSION:
-            raise InputError(f"{self._path} was written by a newer cisa-text. Upgrade to resume it.")
-        require_same_data(saved["data"], self._data)
-        training: dict[str, Any] = saved["training"]
-        return training
 
     @contextmanager
     def keeping(self, settings: Settings, afresh: bool) -> Iterator[None]:
@@ -61,9 +62,7 @@ class Checkpoints:
     def save(self, training: dict[str, Any]) -> None:
         try:
             with scratch_in(self._folder) as scratch:
-                save_state(
-                    {"format_version": FORMAT_VERSION, "data": self._data, "training": training}, scratch / STATE
-                )
+                save_state(self._header | {"training": training}, scratch / STATE)
                 flush(scratch)
                 (scratch / STATE).replace(self._path)
         except OSError as error:

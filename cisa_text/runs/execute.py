@@ -19,11 +19,11 @@ from cisa_text.report.model_card import model_card
 from cisa_text.report.run import run_page
 from cisa_text.report.terminal import Terminal
 from cisa_text.runs import folder
-from cisa_text.runs.checkpoints import Checkpoints
+from cisa_text.runs.checkpoints import Checkpoints, load_checkpoint
 from cisa_text.runs.encoders import Encoders
 from cisa_text.runs.experiment import Experiment
 from cisa_text.runs.plan import Plan
-from cisa_text.runs.resuming import continued, fingerprints, require_same_data, stored_config
+from cisa_text.runs.resuming import continued, fingerprints, require_same_data, require_same_encoder, stored_config
 from cisa_text.runs.run import Run, load
 from cisa_text.settings import Settings
 from cisa_text.training.hardware import reusing_memory, start_accelerator, using_threads
@@ -56,13 +56,15 @@ def execute(plan: Plan, quiet: bool) -> Run:
         _describe(plan, terminal)
         experiment = Experiment(plan, start.settings, accelerator, terminal, Encoders())
         settings, path = experiment.settings, start.path
+        encoder = experiment.classifier.encoder_digest()
         if start.state:
-            experiment.training.load_state_dict(start.state)
+            require_same_encoder(start.state["encoder"], encoder, settings.model)
+            experiment.training.load_state_dict(start.state["training"])
             start.state.clear()
         resumed_from = experiment.training.progress.step
         checkpoints, observers = None, []
         if writes:
-            checkpoints, observers = Checkpoints(path, data), [trackers, *(kind() for kind in plan.observers)]
+            checkpoints, observers = Checkpoints(path, data, encoder), [trackers, *(kind() for kind in plan.observers)]
             stack.enter_context(checkpoints.keeping(settings, afresh=not resumed_from))
         for observer in observers:
             observer.started(settings, path)
@@ -84,7 +86,7 @@ def _claim(settings: Settings, data: dict[str, str], stack: ExitStack) -> Start:
         return Start(path, settings)
     settings = continued(settings, config)
     if folder.is_unfinished(path):
-        return Start(path, settings, state=Checkpoints(path, data).load())
+        return Start(path, settings, state=load_checkpoint(path, data))
     run = load(path)
     require_same_data(run.metrics["data"], data)
     return Start(path, settings, finished=(run.settings, run.metrics))

@@ -24,7 +24,7 @@ lazy from cisa_text.runs.methods import misfits, prepare_methods
 class Plan:
     settings: Settings
     splits: Splits
-    methods: list[Method]
+    methods: "list[Method]"  # noqa: UP037 (a dataclass evaluates its annotations, which would import torch)
     transforms: list[Transform]
     observers: list[type[Observer]]
     dropped: Counter[str]

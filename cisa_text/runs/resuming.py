@@ -55,6 +55,12 @@ def require_same_data(stored: dict[str, str], current: dict[str, str]) -> None:
         )
 
 
+def require_same_encoder(stored: str, current: str, model: str) -> None:
+    """A checkpoint holds only the weights that train. The others come from the model again."""
+    if stored != current:
+        raise InputError(f"Cannot resume: the model {model} has changed. Restore it, or choose another --output.")
+
+
 def _by_flag(settings: Settings) -> dict[str, object]:
     values = settings.model_dump(mode="json", exclude=MAY_CHANGE)
     options = {f"{owner}.{name}": value for owner, own in values.pop("options").items() for name, value in own.items()}

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -143,7 +143,11 @@ class Run:
 
 
 def _listed(given: str | Iterable[str]) -> list[str]:
-    texts = as_texts([given] if isinstance(given, str) else given)
+    cells = [given] if pd.api.types.is_scalar(given) or isinstance(given, Mapping) else list(given)
+    for row, cell in enumerate(cells, 1):
+        if isinstance(cell, bytes) or not pd.api.types.is_scalar(cell):
+            raise InputError(f"Row {row} of the texts is of type {type(cell).__name__}. Give one string a row.")
+    texts = as_texts(cells)
     check_length(enumerate(texts, 1), "the texts")
     return texts
 

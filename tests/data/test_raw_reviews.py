@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import cisa_text
+import tiny
 from cisa_text import InputError
 from cisa_text.data.columns import resolve_columns
 from cisa_text.data.examples import read_examples
@@ -11,7 +12,7 @@ from cisa_text.data.raw_reviews import clean
 from cisa_text.data.tables import open_tables
 from cisa_text.settings import Reading
 
-SAMPLES = Path(__file__).parents[3] / "shared/data/formats"
+SAMPLES = tiny.REAL_DATA / "formats"
 # Text, stars, helpful votes and all votes. Three of four is not more than 75%.
 REVIEWS = [("Tom &amp; Jo<br />liked it", 5, 4, 5), ("Big", 1, 3, 4), ("Small", 2, 1, 2)]
 

@@ -121,3 +121,14 @@ def test_a_damaged_checkpoint_is_named_and_overwrite_starts_again(train):
     with pytest.raises(InputError, match="is damaged"):
         train(resume=True)
     assert train(overwrite=True).metrics["train"]["resumed_from_step"] == 0
+
+
+def test_a_changed_model_is_refused_and_the_checkpoint_stays(train):
+    model = tiny.save_model(Path("model"))
+    with pytest.raises(RuntimeError, match="crashed"):
+        train(crash, save_steps=4, model=model)
+    tiny.save_model(Path("model"), seed=1)
+    with pytest.raises(InputError, match=r"model .* has changed"):
+        train(resume=True, model=model)
+    tiny.save_model(Path("model"))
+    assert train(resume=True, model=model).metrics["train"]["resumed_from_step"] == 12

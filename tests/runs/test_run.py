@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from transformers import pipeline
@@ -67,3 +68,16 @@ def test_bf16_predictions_are_close_and_never_the_default(quick, family):
 def test_an_unknown_precision_is_refused(run):
     with pytest.raises(InputError, match=r"precision.*bf16"):
         cisa_text.load(run.path, precision="int4")
+
+
+@pytest.mark.parametrize(
+    "texts", [[["a", "b"]], [("a", "b")], [b"a"], b"a", {"text": "a"}, np.array([["a"]])], ids=repr
+)
+def test_what_is_no_text_is_refused(run, texts):
+    with pytest.raises(InputError, match="Row 1 of the texts is of type"):
+        run.predict(texts)
+
+
+@pytest.mark.parametrize("missing", [None, np.nan, pd.NA])
+def test_a_lone_missing_text_gets_a_missing_prediction(run, missing):
+    assert run.predict(missing).isna().to_numpy().tolist() == [[True] * 3]

@@ -1,15 +1,13 @@
 import random
-from pathlib import Path
 
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tiny
 from cisa_text import InputError
 from cisa_text.transforms.sentiment import SentimentFlip
-
-REAL = Path(__file__).parents[3] / "shared/data"
 
 
 def flip(text):
@@ -61,10 +59,10 @@ def test_the_guard_tells_a_sentiment_label_from_a_strong_shortcut():
     assert SentimentFlip().check(*planted(0.85)) is None
 
 
-@pytest.mark.skipif(not REAL.exists(), reason="needs the public reviews, which may not be redistributed")
+@pytest.mark.skipif(not tiny.REAL_DATA.exists(), reason="needs the public reviews, which may not be redistributed")
 def test_the_guard_on_real_reviews():
     def check(name):
-        rows = pd.read_parquet(REAL / f"{name}.parquet")
+        rows = pd.read_parquet(tiny.REAL_DATA / f"{name}.parquet")
         return SentimentFlip().check(rows.text.tolist(), rows.label.tolist())
 
     assert check("helpfulness/flip-kitchen") is None
