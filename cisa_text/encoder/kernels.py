@@ -37,25 +37,38 @@ class WindowDropout(nn.Dropout):
         return input * dropout_mask(input, self.p)
 
 
-class OneDnnLinear(nn.Linear):
-    """A linear layer as a 1×1 convolution, which is torch's public route to oneDNN in fp32.
+def add_dropped(states: Tensor, update: Tensor, drop: float) -> Tensor:
+    """states + dropout(update), in one pass on a CPU."""
+    if update.is_cpu and 0 < drop < 1:
+        return states.addcmul(update, dropout_mask(update, drop))
+    return states + F.dropout(update, drop)
 
-    `F.linear` goes to MKL, which runs at half the speed on AMD's AVX-512 processors. In bf16 it uses oneDNN.
+
+def uses_onednn(device: torch.device) -> bool:
+    return device.type == "cpu" and (ONEDNN_IS_FASTER or torch.is_autocast_enabled("cpu"))
+
+
+def linear(input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    """`F.linear` goes to MKL in fp32, which runs at half the speed on AMD's AVX-512 processors. In bf16 it uses oneDNN.
+
+    A 1×1 convolution is torch's public route to oneDNN in fp32.
     """
+    rows = input.shape[:-1].numel()
+    if not (ONEDNN_IS_FASTER and input.is_cpu) or torch.is_autocast_enabled("cpu") or rows < FEWEST_ONEDNN_ROWS:
+        return F.linear(input, weight, bias)
+    image = input.reshape(1, rows, 1, -1).permute(0, 3, 1, 2)  # channels last: a view, not a copy
+    return F.conv2d(image, weight[:, :, None, None], bias).permute(0, 2, 3, 1).reshape(*input.shape[:-1], -1)
 
+
+class OneDnnLinear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
-        rows = input.numel() // self.in_features
-        if not input.is_cpu or torch.is_autocast_enabled("cpu") or rows < FEWEST_ONEDNN_ROWS:
-            return super().forward(input)
-        image = input.reshape(1, rows, 1, -1).permute(0, 3, 1, 2)  # channels last: a view, not a copy
-        output = F.conv2d(image, self.weight[:, :, None, None], self.bias)
-        return output.permute(0, 2, 3, 1).reshape(*input.shape[:-1], -1)
+        return linear(input, self.weight, self.bias)
 
 
-def use_fast_layers(model: nn.Module, *, linear: bool) -> None:
+def use_fast_layers(model: nn.Module, *, onednn: bool) -> None:
     """Swap the layers' classes in place. Their parameters, and so the export, stay as they were."""
     for module in model.modules():
         if type(module) is nn.Dropout:
             module.__class__ = WindowDropout
-        elif type(module) is nn.Linear and linear and ONEDNN_IS_FASTER:
+        elif type(module) is nn.Linear and onednn:
             module.__class__ = OneDnnLinear

@@ -30,7 +30,7 @@ class PaddedClassifier(Classifier):
             # A few models, such as FNet and ConvBERT, let padding change the result. They get none.
             alone, padded = self._pool_chunk([self._short]), self._pool_chunk([self._short, longer])
             self._ignores_padding = torch.allclose(alone[0], padded[0], atol=1e-4)
-        use_fast_layers(model, linear=False)  # oneDNN would compile anew for every chunk's shape
+        use_fast_layers(model, onednn=False)  # oneDNN would compile anew for every chunk's shape
 
     def pool(self, texts: Sequence[Tokens]) -> Tensor:
         chunks = list(self._chunks(texts))

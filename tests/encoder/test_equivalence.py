@@ -6,10 +6,10 @@ from torch.nn import functional as F
 from transformers import AutoModelForSequenceClassification
 
 import tiny
-from cisa_text.encoder import stream
-from cisa_text.encoder.flash import FlashStream
 from cisa_text.encoder.loading import load_pretrained
 from cisa_text.encoder.packed import PackedClassifier
+from cisa_text.encoder.streams import blocks
+from cisa_text.encoder.streams.flash import FlashStream
 from cisa_text.encoder.tokens import tokenize
 from cisa_text.encoder.vocabulary import narrow_vocabulary
 
@@ -105,7 +105,7 @@ def test_a_narrowed_vocabulary_ends_a_step_with_the_stock_models_weights(tmp_pat
 
 def test_the_size_of_attention_blocks_changes_nothing(tmp_path, monkeypatch):
     ours, stock = both_models(tmp_path, "bert")
-    monkeypatch.setattr(stream, "MOST_SCORES_IN_CPU_BLOCK", 1)
+    monkeypatch.setattr(blocks, "MOST_SCORES_IN_CPU_BLOCK", 1)
     torch.testing.assert_close(ours(tokens(ours)).logits, stock_logits(stock, ours.tokenizer), atol=1e-5, rtol=1e-5)
 
 
@@ -130,7 +130,7 @@ def documented_flash_attention(query, key, value, bounds, _, longest, __, dropou
     reach = named.get("window_size_left") or len(query)
     visible = (texts[:, None] == texts) & ((places[:, None] - places).abs() <= reach)
     heads = (states.transpose(0, 1) for states in (query, key, value))
-    rows = F.scaled_dot_product_attention(*heads, visible, dropout, causal, scale=named["scale"])
+    rows = F.scaled_dot_product_attention(*heads, visible, dropout, causal)
     return rows.transpose(0, 1), *[torch.empty(0)] * 4
 
 

@@ -1,4 +1,4 @@
-"""Attention over a stream of texts in one call, by the variable-length flash kernel of a CUDA device."""
+"""For a CUDA device in bf16: one call of the variable-length flash kernel."""
 
 from collections.abc import Sequence
 
@@ -6,16 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from cisa_text.encoder.streams.contract import Stream
 from cisa_text.encoder.tokens import to_device
 
 LARGEST_HEAD, HEAD_STEP, OLDEST_CAPABILITY = 256, 8, (8, 0)
 
 
-class FlashStream:
+class FlashStream(Stream):
     def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
+        super().__init__(lengths, device)
         self._bounds = to_device(np.cumsum([0, *lengths], dtype=np.int32), device)
         self._longest = max(lengths)
-        self.starts = self._bounds[:-1]
 
     @staticmethod
     def supports(device: torch.device, head_size: int) -> bool:
@@ -28,14 +29,11 @@ class FlashStream:
             and head_size in range(HEAD_STEP, LARGEST_HEAD + 1, HEAD_STEP)
         )
 
-    def attend(
-        self, query: Tensor, key: Tensor, value: Tensor, scaling: float, dropout: float, window: int | None
-    ) -> Tensor:
-        """Takes and returns (tokens, heads, size)."""
+    def attend(self, qkv: Tensor, dropout: float, window: int | None = None) -> Tensor:
         reach = None if window is None else window - 1
         # The operator under torch.nn.attention.varlen, which has no dropout.
         rows: Tensor = torch.ops.aten._flash_attention_forward.default(
-            *(states.bfloat16() for states in (query, key, value)),
+            *qkv.bfloat16().unbind(1),
             cum_seq_q=self._bounds,
             cum_seq_k=self._bounds,
             max_q=self._longest,
@@ -43,7 +41,6 @@ class FlashStream:
             dropout_p=dropout,
             is_causal=False,
             return_debug_mask=False,
-            scale=scaling,
             window_size_left=reach,
             window_size_right=reach,
         )[0]
