@@ -3,7 +3,7 @@
     python benchmarks/speed.py --data reviews.parquet
 
 Each training runs in a process of its own, and only its steps and their data loading are timed. Contenders take
-turns, and each one's best round counts.
+turns. In training each one's median round counts, and elsewhere its best.
 """
 
 import multiprocessing
@@ -17,6 +17,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 import torch
 import transformers
@@ -58,9 +59,9 @@ def train(rows: pd.DataFrame, **settings) -> float:
 
 def with_peak_memory(contender: Callable[[], float]) -> tuple[float, float]:
     rate = contender()
-    return rate, torch.accelerator.max_memory_allocated() / 2**20 if peers.ON_GPU else resource.getrusage(
-        resource.RUSAGE_SELF
-    ).ru_maxrss / 2**10
+    if peers.ON_GPU:
+        return rate, torch.accelerator.max_memory_allocated() / 2**20
+    return rate, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
 
 
 def in_own_process(contender: Callable[[], float]) -> tuple[float, float]:
@@ -77,7 +78,7 @@ def time_training(work: str, rows: pd.DataFrame, settings: dict, rounds: int, st
     contenders = [partial(train, edited, method=method, **settings)]
     contenders += [partial(peers.train, trained_on, recipe, **settings, steps=steps) for recipe in recipes]
     runs = [list(map(in_own_process, contenders)) for _ in range(rounds)]
-    (rate, memory), *theirs = map(max, zip(*runs, strict=True))
+    (rate, memory), *theirs = np.median(runs, axis=0)
     for peer, (their_rate, _) in zip(recipes.values(), theirs, strict=True):
         compare(f"`{method}`, {settings['precision']}", peer, rate, their_rate)
     if work == "fine-tuning":
@@ -93,12 +94,12 @@ def time_training(work: str, rows: pd.DataFrame, settings: dict, rounds: int, st
 
 
 def operations_a_text(rows: pd.DataFrame, model: str, max_length: int) -> float:
-    """Forward and backward. Of the last layer, only the keys and values are needed for every token."""
+    """Forward and backward. The last layer needs next to none, as only each text's first token is read."""
     config, tokenizer = (kind.from_pretrained(model) for kind in (transformers.AutoConfig, transformers.AutoTokenizer))
     tokenizer.model_max_length, width = max_length, config.hidden_size
     lengths = pd.Series([len(one["input_ids"]) for one in peers.encode(tokenizer, rows)])
     layer = 24 * width**2 * lengths + 4 * width * lengths**2
-    return 3 * ((config.num_hidden_layers - 1) * layer + 4 * width**2 * lengths).mean()
+    return 3 * (config.num_hidden_layers - 1) * layer.mean()
 
 
 @torch.no_grad()

@@ -6,7 +6,7 @@ from typing import NotRequired, TypedDict
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.metrics import f1_score
+lazy from sklearn.metrics import f1_score
 
 from cisa_text.data.names import in_order
 from cisa_text.evaluation.uncertainty import estimate

@@ -26,7 +26,8 @@ from cisa_text.runs.plan import Plan
 from cisa_text.runs.resuming import continued, fingerprints, require_same_data, require_same_encoder, stored_config
 from cisa_text.runs.run import Run, load
 from cisa_text.settings import Settings
-from cisa_text.training.hardware import reusing_memory, start_accelerator, using_threads
+from cisa_text.training.hardware import start_accelerator, using_threads
+from cisa_text.training.heap import reusing_memory
 from cisa_text.training.interrupts import deferred_interrupts
 from cisa_text.training.trackers import Trackers
 

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -23,8 +24,11 @@ from cisa_text.options import validate
 from cisa_text.report.terminal import Terminal
 from cisa_text.runs.folder import CONFIG, METRICS, MODEL, PARTS, is_run
 from cisa_text.settings import ONLY_IN_TRAINING, Columns, Predicting, Reading, Settings, resolve_settings
+from cisa_text.training.heap import reusing_memory
 lazy from cisa_text.encoder.classifier import Classifier
 lazy from cisa_text.encoder.loading import load_trained
+
+MANY_TEXTS = 32  # enough for several batches, which can then reuse each other's memory
 
 
 def load(run: PathLike, precision: str = "fp32") -> Run:
@@ -39,7 +43,7 @@ class Run:
     def __init__(self, path: Path, settings: Settings, metrics: dict[str, Any], precision: str = "fp32") -> None:
         self.path, self.settings, self.metrics = path, settings, metrics
         self._bf16 = validate(Predicting, {"precision": precision}).precision == "bf16"
-        self._lock = threading.Lock()  # a forward pass sets hooks on the model, so threads take turns
+        self._lock = threading.Lock()  # the general path sets hooks on the model, so threads take turns
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
@@ -131,8 +135,9 @@ class Run:
     def _probabilities(
         self, texts: Iterable[str], pairs: Iterable[str], advance: Callable[[int], object] | None
     ) -> NDArray[np.float64]:
-        with self._lock:
-            return self._classifier.predict(list(texts), list(pairs), advance)
+        texts, pairs = list(texts), list(pairs)
+        with self._lock, reusing_memory() if len(texts) >= MANY_TEXTS else nullcontext():
+            return self._classifier.predict(texts, pairs, advance)
 
     @cached_property
     def _classifier(self) -> Classifier:

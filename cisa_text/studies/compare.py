@@ -20,7 +20,8 @@ from cisa_text.studies.verdict import REFERENCE
 lazy from cisa_text.report.comparison import comparison_page, print_comparison
 lazy from cisa_text.studies.comparison import Comparison
 lazy from cisa_text.studies.fits import Fits
-lazy from cisa_text.training.hardware import reusing_memory, using_threads
+lazy from cisa_text.training.hardware import using_threads
+lazy from cisa_text.training.heap import reusing_memory
 
 
 def compare(

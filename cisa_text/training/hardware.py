@@ -1,8 +1,6 @@
-"""Making the most of the machine: device, precision, threads and memory."""
+"""Making the most of the machine: device, precision and threads."""
 
-import ctypes
 import os
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
@@ -10,8 +8,6 @@ from typing import Literal
 import joblib
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
-
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_MMAP_MAX = -1, -3, -4  # glibc's malloc.h
 
 
 def start_accelerator() -> Accelerator:
@@ -51,22 +47,3 @@ def using_threads(threads: int | None) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
-
-
-@contextmanager
-def reusing_memory() -> Iterator[None]:
-    """Keep freed memory for the next step. glibc would hand it back, and each step would fault it in again."""
-    if platform.libc_ver()[0] != "glibc":
-        yield
-        return
-    libc = ctypes.CDLL(None)
-    libc.mallopt(M_MMAP_MAX, 0)
-    libc.mallopt(M_TRIM_THRESHOLD, -1)
-    try:
-        yield
-    finally:
-        # Where glibc's self-adjusting limits settle in any program that frees large arrays.
-        libc.mallopt(M_MMAP_MAX, 2**16)
-        libc.mallopt(M_MMAP_THRESHOLD, 2**25)
-        libc.mallopt(M_TRIM_THRESHOLD, 2**26)
-        libc.malloc_trim(0)
