@@ -53,6 +53,7 @@ def _open(name: str, new_head: bool, **config: Any) -> Classifier:
                 name,
                 dtype=torch.float32,
                 trust_remote_code=False,
+                use_kernels=False,  # or transformers would fetch compiled code from the hub, and run it
                 ignore_mismatched_sizes=True,
                 output_loading_info=True,
                 **config,

@@ -6,13 +6,11 @@ which removes the bias of a squared mean. Groups weigh by their size, and one of
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 
 def squared_mean(products: Tensor, groups: Tensor, counts: Tensor) -> Tensor:
     """‖E[g]‖² within a group, averaged over the groups."""
-    means, sizes, _ = _products_of_means(products, groups, counts)
-    return _average(means.diag(), sizes)
+    return _average(*_mean_within(products, _same(groups), counts))
 
 
 def squared_gap(products: Tensor, groups: Tensor, counts: Tensor, given: Tensor | None = None) -> Tensor:
@@ -20,23 +18,20 @@ def squared_gap(products: Tensor, groups: Tensor, counts: Tensor, given: Tensor 
 
     With `given`, only rows that share its value are compared.
     """
-    given = torch.zeros_like(groups) if given is None else given
-    stride = groups.max() + 1
-    means, sizes, cells = _products_of_means(products, given * stride + groups, counts)
-    gaps = means.diag()[:, None] + means.diag() - 2 * means
-    comparable = (cells // stride)[:, None] == cells // stride
-    return _average(gaps, (sizes.outer(sizes) * comparable).triu(1))
+    comparable, together = _same(torch.zeros_like(groups) if given is None else given), _same(groups)
+    within, counts = _mean_within(products, comparable & together, counts)
+    return 2 * _average(within[:, None] - products, counts.outer(counts) * (comparable & ~together))
 
 
-def _products_of_means(products: Tensor, groups: Tensor, counts: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """E[g]·E′[g] for each two groups, then the groups' sizes and their ids."""
-    ids, index = groups.unique(return_inverse=True)
-    members = F.one_hot(index) * counts[:, None]
-    usable = members.sum(0) > 1
-    members = members[:, usable]
-    sizes = members.sum(0)
-    sums = members.T @ products @ members - (products.diag() @ members).diag()
-    return sums / (sizes.outer(sizes) - sizes.diag()), sizes, ids[usable]
+def _same(values: Tensor) -> Tensor:
+    return values[:, None] == values
+
+
+def _mean_within(products: Tensor, together: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
+    """Each row's mean product with the other examples of its group, and its count, or zero if there are none."""
+    members = together * counts
+    others = members.sum(1) - 1
+    return ((members * products).sum(1) - products.diag()) / others.where(others > 0, 1), counts * (others > 0)
 
 
 def _average(values: Tensor, weights: Tensor) -> Tensor:

@@ -20,7 +20,7 @@ class Gradient:
 
     def accumulate(
         self, inputs: Inputs, objective: Callable[[Outputs], dict[str, Tensor]], step: int
-    ) -> dict[str, float]:
+    ) -> dict[str, Tensor]:
         """Leave the gradient of the objective's terms in the parameters, and return the terms."""
         accelerator = self._accelerator
         share = own_share(accelerator, inputs)
@@ -45,4 +45,4 @@ class Gradient:
             for number, gradient in enumerate(own.grad.split([len(chunk) for chunk in chunks])):
                 with accelerator.no_sync(self._model) if number < count - 1 else nullcontext():
                     forward(number).backward(gradient)
-        return {name: term.item() for name, term in terms.items()}
+        return terms

@@ -73,7 +73,7 @@ class Training:
         batches = mixed_batches(self._train.domains.cpu().numpy(), self._settings.rows_a_step, self._settings.seed)
         for rows in islice(batches, progress.step, schedule.steps):
             began = time.perf_counter()
-            terms = self._step(torch.from_numpy(rows))
+            terms = self._read(*self._step(torch.from_numpy(rows)))
             progress.record(terms, schedule.steps)
             progress.texts += len(rows)
             progress.seconds += time.perf_counter() - began
@@ -91,7 +91,8 @@ class Training:
     def _parts(self) -> dict[str, Any]:
         return {"descent": self._descent, "objective": self._objective, "selection": self.selection}
 
-    def _step(self, rows: Tensor) -> dict[str, float]:
+    def _step(self, rows: Tensor) -> tuple[dict[str, Tensor], Tensor]:
+        """Returns the terms and the gradient's norm. Nothing here waits for the device."""
         step, classify = self.progress.step, self._classifier.last_linear
         batch = self._train.batch(rows, epoch=step // self._schedule.steps_per_epoch)
         self._classifier.set_dropout(all(method.dropout for method in self._objective.methods))
@@ -102,9 +103,14 @@ class Training:
             step,
         )
         agree_on_gradients(self._accelerator, self._objective.parameters())
-        _require_finite(terms | {"the gradient": self._descent.clip()}, step + 1)
+        norm = self._descent.clip()
         self._descent.step()
-        return terms
+        return terms, norm
+
+    def _read(self, terms: dict[str, Tensor], norm: Tensor) -> dict[str, float]:
+        values = {name: term.item() for name, term in terms.items()}
+        _require_finite(values | {"the gradient": norm.item()}, self.progress.step + 1)
+        return values
 
     def _validate(self) -> dict[str, float]:
         progress, inputs = self.progress, self._validation.inputs

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-import torch
+import numpy as np
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from cisa_text.encoder.tokens import Tokens
+from cisa_text.encoder.tokens import Tokens, to_device
 
 Inputs = Sequence[Tokens] | Tensor  # texts, or their pooled states where the encoder is frozen
 
 
 def take(inputs: Inputs, rows: Sequence[int]) -> Inputs:
-    return inputs[list(rows)] if isinstance(inputs, Tensor) else [inputs[row] for row in rows]
+    if isinstance(inputs, Tensor):
+        return inputs[to_device(np.array(rows, np.int64), inputs.device)]
+    return [inputs[row] for row in rows]
 
 
 def own_share(accelerator: Accelerator, inputs: Inputs) -> list[int]:
@@ -24,7 +26,7 @@ def own_share(accelerator: Accelerator, inputs: Inputs) -> list[int]:
 
 def assemble(accelerator: Accelerator, own: Tensor, share: list[int], rows: int) -> Tensor:
     """All rows in order. This process's own keep their gradient, which accelerate's collectives would drop."""
-    index = torch.tensor(share, dtype=torch.long, device=own.device)
+    index = to_device(np.array(share, np.int64), own.device)
     whole: Tensor = accelerator.reduce(own.new_zeros(rows, own.shape[1]).index_copy(0, index, own.detach()), "sum")
     return whole.index_copy(0, index, own)
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from cisa_text.encoder.classifier import Outputs
+from cisa_text.encoder.tokens import to_device
 from cisa_text.methods import Step
 from cisa_text.training.processes import Inputs
 
@@ -39,15 +40,17 @@ class Batch:
     def step(self, outputs: Outputs, classify: Callable[[Tensor], Tensor], progress: float) -> Step:
         """`outputs` are those of `inputs`."""
         phi, logits = (values[: len(self.rows)] for values in outputs)
+        rows = to_device(self.rows.numpy(), phi.device)
+        edits = None if self.edits is None else to_device(self.edits.numpy(), phi.device)
         return Step(
             phi=phi,
             logits=logits,
-            labels=self.split.labels[self.rows],
-            domains=self.split.domains[self.rows],
-            attributes=self.split.attributes[self.rows],
+            labels=self.split.labels[rows],
+            domains=self.split.domains[rows],
+            attributes=self.split.attributes[rows],
             counts=torch.ones_like(logits[:, 0]),
             classify=classify,
             progress=progress,
-            edited_phi=None if self.edits is None else outputs.phi[self.edits],
-            edited_logits=None if self.edits is None else outputs.logits[self.edits],
+            edited_phi=None if edits is None else outputs.phi[edits],
+            edited_logits=None if edits is None else outputs.logits[edits],
         )

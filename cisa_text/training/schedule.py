@@ -66,9 +66,9 @@ class Descent:
         # A method's rate stays constant: an adversary that slowed down would lose track of the encoder.
         self._rates = LambdaLR(self._optimizer, [schedule.factor] * len(groups) + [lambda _: 1.0] * len(own))
 
-    def clip(self) -> float:
+    def clip(self) -> Tensor:
         """Returns the gradient's norm."""
-        return torch.nn.utils.clip_grad_norm_(self._trained, MOST_GRADIENT_NORM, foreach=True).item()
+        return torch.nn.utils.clip_grad_norm_(self._trained, MOST_GRADIENT_NORM, foreach=True)
 
     def step(self) -> None:
         self._optimizer.step()

@@ -72,7 +72,7 @@ class Rewrite(Transform):
         try:
             two_part = AutoConfig.from_pretrained(name, trust_remote_code=False).is_encoder_decoder
             kind = AutoModelForSeq2SeqLM if two_part else AutoModelForCausalLM
-            model: Any = kind.from_pretrained(name, trust_remote_code=False)
+            model: Any = kind.from_pretrained(name, trust_remote_code=False, use_kernels=False)
             side = "right" if two_part else "left"
             tokenizer = AutoTokenizer.from_pretrained(name, padding_side=side, trust_remote_code=False)
         except (OSError, ValueError) as error:

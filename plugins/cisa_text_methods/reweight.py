@@ -10,7 +10,7 @@ class Reweight(Grouped):
 
     def weights(self, step: Step) -> Tensor:
         sizes = self.group_sizes
-        return (sizes[sizes > 0].mean() / sizes).where(sizes > 0, 0)[self.groups(step)]
+        return (sizes.sum() / sizes.count_nonzero() / sizes).where(sizes > 0, 0)[self.groups(step)]
 
 
 @hookimpl

@@ -2,11 +2,15 @@
 
 import pytest
 import torch
+from peft import LoraConfig, inject_adapter_in_model
+from safetensors.torch import load_file, save_file
 from torch.nn import functional as F
 from transformers import AutoModelForSequenceClassification
 
 import tiny
+from cisa_text.encoder import kernels
 from cisa_text.encoder.loading import load_pretrained
+from cisa_text.encoder.lora import add_adapters
 from cisa_text.encoder.packed import PackedClassifier
 from cisa_text.encoder.streams import blocks
 from cisa_text.encoder.streams.flash import FlashStream
@@ -27,6 +31,9 @@ LABELS = torch.arange(len(ROWS), device=DEVICE) % 2
 
 def both_models(folder, family, **changes):
     tiny.save_model(folder, family, **changes)
+    weights = load_file(folder / "model.safetensors")  # biases start at zero, which would hide a missing one
+    weights |= {name: 0.1 * torch.randn_like(bias) for name, bias in weights.items() if name.endswith(".bias")}
+    save_file(weights, folder / "model.safetensors")
     stock = AutoModelForSequenceClassification.from_pretrained(folder, attn_implementation="eager")
     return load_pretrained(str(folder), ["no", "yes"], None).to(DEVICE).eval(), stock.to(DEVICE).eval()
 
@@ -103,10 +110,53 @@ def test_a_narrowed_vocabulary_ends_a_step_with_the_stock_models_weights(tmp_pat
     torch.testing.assert_close(ours.model.state_dict(), stock.state_dict(), atol=1e-5, rtol=1e-4)
 
 
-def test_the_size_of_attention_blocks_changes_nothing(tmp_path, monkeypatch):
+@pytest.mark.parametrize("onednn", [False, True])
+@pytest.mark.parametrize("most_scores", [1, 2**30])
+def test_the_choice_of_blocks_and_kernels_changes_nothing(tmp_path, monkeypatch, most_scores, onednn):
+    monkeypatch.setattr(blocks, "MOST_SCORES_IN_CPU_BLOCK", most_scores)
+    monkeypatch.setattr(kernels, "ONEDNN_IS_FASTER", onednn)
+    monkeypatch.setattr(kernels, "FEWEST_ONEDNN_ROWS", 1)
     ours, stock = both_models(tmp_path, "bert")
-    monkeypatch.setattr(blocks, "MOST_SCORES_IN_CPU_BLOCK", 1)
-    torch.testing.assert_close(ours(tokens(ours)).logits, stock_logits(stock, ours.tokenizer), atol=1e-5, rtol=1e-5)
+    logits, expected = ours(tokens(ours)).logits, stock_logits(stock, ours.tokenizer)
+    torch.testing.assert_close(logits, expected, atol=1e-5, rtol=1e-5)
+    torch.testing.assert_close(gradients(ours.model, logits), gradients(stock, expected), atol=2e-6, rtol=1e-4)
+
+
+@pytest.mark.parametrize("family", ["bert", "distilbert"])
+def test_adapters_give_the_logits_and_gradients_that_they_give_the_stock_model(tmp_path, family):
+    ours, stock = both_models(tmp_path, family)
+    add_adapters(ours, rank=2)
+    for parameter in ours.trained_parameters():
+        parameter.detach().normal_(std=0.1)
+    adapted = [name.removesuffix(".lora_A") for name, _ in ours.model.named_modules() if name.endswith(".lora_A")]
+    inject_adapter_in_model(LoraConfig(r=2, lora_alpha=4, target_modules=adapted), stock)
+    stock.load_state_dict(ours.model.state_dict())
+
+    logits, expected = ours(tokens(ours)).logits, stock_logits(stock, ours.tokenizer)
+
+    torch.testing.assert_close(logits, expected, atol=1e-5, rtol=1e-5)
+    torch.testing.assert_close(ours(tokens(ours), bf16=True).logits, expected, atol=0.03, rtol=0)
+    found, exact = (
+        {name: gradient for name, gradient in by_name.items() if "lora" in name}
+        for by_name in (gradients(ours.model, logits), gradients(stock, expected))
+    )
+    torch.testing.assert_close(found, exact, atol=2e-6, rtol=1e-4)
+
+
+@pytest.mark.skipif(DEVICE != "cpu", reason="a GPU draws its masks inside the kernel")
+def test_with_the_same_masks_dropout_gives_the_stock_models_logits_and_gradients(tmp_path, monkeypatch):
+    """The masks here depend on the last index alone, which is a key or a feature in every layout."""
+
+    def mask(like, drop):
+        return (torch.arange(like.shape[-1], device=like.device) % 3 != 1).expand_as(like) / (1 - drop)
+
+    for module in ("kernels", "streams.products"):
+        monkeypatch.setattr(f"cisa_text.encoder.{module}.dropout_mask", mask)
+    monkeypatch.setattr(F, "dropout", lambda input, p, *_, **__: input * mask(input, p))
+    ours, stock = both_models(tmp_path, "bert")
+    logits, expected = ours.train()(tokens(ours)).logits, stock_logits(stock.train(), ours.tokenizer)
+    torch.testing.assert_close(logits, expected, atol=1e-5, rtol=1e-5)
+    torch.testing.assert_close(gradients(ours.model, logits), gradients(stock, expected), atol=2e-6, rtol=1e-4)
 
 
 @pytest.mark.parametrize("bf16", [False, True])

@@ -29,7 +29,8 @@ def test_each_place_is_dropped_independently_of_earlier_masks():
     torch.testing.assert_close(both.T.cov(), 0.3 * 0.7 * torch.eye(100).double(), atol=0.02, rtol=0)
 
 
-def test_the_convolution_equals_a_linear_layer():
+def test_the_convolution_equals_a_linear_layer(monkeypatch):
+    monkeypatch.setattr("cisa_text.encoder.kernels.ONEDNN_IS_FASTER", True)
     layer, rows = OneDnnLinear(8, 5), torch.randn(1, 300, 8, requires_grad=True)
     found, expected = layer(rows), rows @ layer.weight.T + layer.bias
     torch.testing.assert_close(found, expected)

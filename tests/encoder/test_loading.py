@@ -39,3 +39,8 @@ def test_a_decoder_is_refused(tmp_path):
     tiny.make_tokenizer().save_pretrained(tmp_path)
     with pytest.raises(InputError, match="Choose an encoder"):
         load_pretrained(str(tmp_path), "ab", None)
+
+
+def test_no_kernel_is_fetched_from_the_hub(model, monkeypatch):
+    monkeypatch.setattr("transformers.modeling_utils.kernelize", lambda *_, **__: pytest.fail("it looked for kernels"))
+    assert not load_pretrained(model, "ab", None).train().model.use_kernels

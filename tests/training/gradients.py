@@ -17,11 +17,11 @@ from cisa_text.training.hardware import start_accelerator
 from steps import BUILT_IN
 
 
-def gradients(model, method, **settings):
+def gradients(model, method, precision="fp32", **settings):
     """A batch of 15 divides evenly by nothing here, and holds one row of `rare` at most."""
     reviews = tiny.with_mood(tiny.reviews())
     reviews.loc[:5, "domain"] = "rare"
-    settings = Settings(model=model, method=method, batch_size=15, max_steps=3, precision="fp32", **settings)
+    settings = Settings(model=model, method=method, batch_size=15, max_steps=3, precision=precision, **settings)
     plan = make_plan(settings, reviews)
     for built in plan.methods:
         built.strength = lambda step: 1.0  # in full, even on an untrained model
@@ -34,7 +34,7 @@ def gradients(model, method, **settings):
         found.append(torch.cat([p.grad.flatten() for p in parameters if p.grad is not None]))
         for parameter in parameters:  # Adam would magnify the rounding in gradients that are all but zero
             parameter.grad = None
-        return 0.0
+        return torch.zeros(())
 
     descent.clip = note
     list(experiment.training.steps())

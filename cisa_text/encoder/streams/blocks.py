@@ -20,7 +20,7 @@ CPU_WIDTH_STEP = 16
 # On a GPU, one more call costs more than much padding.
 GPU_WIDTH_STEP = 128
 # A block's attention scores should stay in the processor's cache.
-MOST_SCORES_IN_CPU_BLOCK = 2**18
+MOST_SCORES_IN_CPU_BLOCK = 2**19
 
 
 class BlockStream(Stream):
@@ -58,7 +58,9 @@ class BlockStream(Stream):
         else:
             *blocks, last = slots.split([*(texts * heads * width for texts, heads, width, _ in shapes), 1], dim=1)
             attended = (
-                F.scaled_dot_product_attention(*block.view(3, *shape), bias, dropout).reshape(-1, size)
+                F.scaled_dot_product_attention(*block.view(3, *shape), attn_mask=bias, dropout_p=dropout).reshape(
+                    -1, size
+                )
                 for block, shape, bias in zip(blocks, shapes, biases, strict=True)
             )
             outputs = torch.cat([*attended, 0 * last[0]])
