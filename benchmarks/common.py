@@ -1,6 +1,11 @@
-"""What the benchmarks share: throwaway runs and Markdown tables."""
+"""What the benchmarks share: throwaway runs, a timer and Markdown tables."""
 
 import argparse
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
 from statistics import mean, stdev
 from tempfile import TemporaryDirectory
 
@@ -12,6 +17,7 @@ from cisa_text.settings import Columns
 from cisa_text.synthetic import generate_reviews
 
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
+COMMAND = Path(sys.executable).with_name("cisa-text")
 
 
 def parser(description: str) -> argparse.ArgumentParser:
@@ -26,6 +32,16 @@ def read(path: str | None) -> pd.DataFrame:
 def metrics(data, **settings) -> dict:
     with TemporaryDirectory() as folder:
         return cisa_text.train(data, **settings, output=folder, quiet=True).metrics
+
+
+def run(*command: object, **more) -> subprocess.CompletedProcess:
+    return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True, **more)
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
 
 
 def spread(values: list[float]) -> str:

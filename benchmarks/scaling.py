@@ -8,18 +8,17 @@ Each figure is a whole command, start-up included. The large files repeat the gi
 import json
 import os
 import subprocess
-import sys
 import time
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import TINY_BERT, parser, print_row, read
+from common import COMMAND, TINY_BERT, parser, print_row, read
 
 
 def measure(name: str, *arguments: object) -> None:
     began = time.perf_counter()
-    command = [Path(sys.executable).with_name("cisa-text"), *map(str, arguments)]
+    command = [COMMAND, *map(str, arguments)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, command

@@ -8,14 +8,13 @@ turns. In training each one's median round counts, and elsewhere its best.
 
 import multiprocessing
 import resource
-import subprocess
 import sys
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -25,7 +24,11 @@ import transformers
 import cisa_text
 import common
 import peers
+from cisa_text.encoder.cache import FeatureCache
+from cisa_text.encoder.classifier import Classifier
 from cisa_text.encoder.kernels import OneDnnLinear
+from cisa_text.encoder.loading import load_trained
+from cisa_text.encoder.tokens import tokenize
 from cisa_text.runs.plan import make_plan
 from cisa_text.settings import Settings
 from cisa_text.training.hardware import choose_precision, start_accelerator
@@ -36,7 +39,6 @@ TRAINING = {
     "penalty": ("irm", {"wilds": "WILDS recipe, padded to the cap"}),
     "counterfactual": ("counterfactual", {"two passes": "two stock passes, on random batches"}),
 }
-WORK = [*TRAINING, "predict", "one-text", "command"]
 
 
 def compare(work: str, peer: str, ours: float, theirs: float, unit: str = "texts/s") -> None:
@@ -44,12 +46,7 @@ def compare(work: str, peer: str, ours: float, theirs: float, unit: str = "texts
 
 
 def best_rates(texts: int, rounds: int, *contenders: Callable[[], object]) -> list[float]:
-    def seconds(contender: Callable[[], object]) -> float:
-        began = time.perf_counter()
-        contender()
-        return time.perf_counter() - began
-
-    return list(texts / pd.DataFrame([list(map(seconds, contenders)) for _ in range(rounds)]).min())
+    return list(texts / np.min([list(map(common.seconds, contenders)) for _ in range(rounds)], axis=0))
 
 
 def train(rows: pd.DataFrame, **settings) -> float:
@@ -84,13 +81,8 @@ def time_training(work: str, rows: pd.DataFrame, settings: dict, rounds: int, st
     if work == "fine-tuning":
         compare("peak memory", recipes["default"], memory, theirs[-1][1], "MB")
         useful = rate * operations_a_text(trained_on, settings["model"], settings["max_length"])
-        compare(
-            "useful arithmetic",
-            "a bare matrix product",
-            useful / 1e9,
-            matrix_rate(settings["precision"]) / 1e9,
-            "GFLOP/s",
-        )
+        bare = matrix_rate(settings["precision"])
+        compare("useful arithmetic", "a bare matrix product", useful / 1e9, bare / 1e9, "GFLOP/s")
 
 
 def operations_a_text(rows: pd.DataFrame, model: str, max_length: int) -> float:
@@ -106,52 +98,59 @@ def operations_a_text(rows: pd.DataFrame, model: str, max_length: int) -> float:
 def matrix_rate(precision: str, size: int = 8192 if peers.ON_GPU else 2048) -> float:
     """By the faster of torch's two routes."""
     where = {"device": peers.DEVICE, "dtype": torch.bfloat16 if precision == "bf16" else torch.float32}
-    rows, layers = (
-        torch.randn(size, size, **where),
-        [kind(size, size, **where) for kind in (torch.nn.Linear, OneDnnLinear)],
-    )
+    rows = torch.randn(size, size, **where)
+    layers = [kind(size, size, **where) for kind in (torch.nn.Linear, OneDnnLinear)]
     return max(best_rates(2 * size**3, 10, *(lambda layer=layer: layer(rows)[0, 0].item() for layer in layers)))
 
 
-def time_prediction(work: list[str], rows: pd.DataFrame, settings: dict, rounds: int, folder: Path) -> None:
-    run = cisa_text.train(rows[:200], **settings, max_steps=1, output=folder / "run", quiet=True)
-    model, texts = str(run.path / "model"), rows.filter(["text", "text_pair"])
-    if "predict" in work:
-        precisions = list(dict.fromkeys(["fp32", settings["precision"]]))
-        ours = [partial(cisa_text.load(run.path, name).predict, *texts.T.to_numpy()) for name in precisions]
-        *rates, theirs = best_rates(len(rows), rounds + 1, *ours, partial(peers.predict, *peers.load(model), texts))
-        for name, rate in zip(precisions, rates, strict=True):
-            compare(f"`run.predict`, {name}", "stock model, length-sorted, fp32", rate, theirs)
-    if "one-text" in work:
-        pipeline, few = (
-            transformers.pipeline("text-classification", model, truncation=True),
-            texts[:50].to_dict("records"),
-        )
-        rates = best_rates(
-            len(few),
-            rounds + 4,
-            lambda: [run.predict(*one.values()) for one in few],
-            lambda: [pipeline(one) for one in few],
-        )
-        compare("one text at a time", "`transformers.pipeline`", *rates)
-    if "command" in work:
-        source, destination = folder / "in.csv", folder / "out.csv"
-        ours = [
-            Path(sys.executable).with_name("cisa-text"),
-            "predict",
-            run.path,
-            "--data",
-            source,
-            "--output",
-            destination,
-        ]
-        commands = [ours, [sys.executable, peers.__file__, model, source, destination]]
-        for count in (100, len(texts)):
-            texts[:count].to_csv(source, index=False)
-            rates = best_rates(
-                count, rounds, *(partial(subprocess.run, one, check=True, capture_output=True) for one in commands)
-            )
-            compare(f"`cisa-text predict`, {count:,} rows", "a script of the same", *rates)
+def time_prediction(run: cisa_text.Run, texts: pd.DataFrame, rounds: int) -> None:
+    precisions = list(dict.fromkeys(["fp32", run.settings.precision]))
+    ours = {
+        f"`run.predict`, {name}": partial(cisa_text.load(run.path, name).predict, *texts.T.to_numpy())
+        for name in precisions
+    }
+    ours["feature caching, fp32"] = partial(fill_cache, load_trained(run.path / "model"), texts)
+    peer = partial(peers.predict, *peers.load(run.path / "model"), texts)
+    *rates, theirs = best_rates(len(texts), rounds + 1, *ours.values(), peer)
+    for work, rate in zip(ours, rates, strict=True):
+        compare(work, "stock model, length-sorted, fp32", rate, theirs)
+
+
+def fill_cache(classifier: Classifier, texts: pd.DataFrame) -> None:
+    with TemporaryDirectory() as empty, patch("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", empty):
+        FeatureCache(classifier).encode(tokenize(classifier.tokenizer, *texts.T.to_numpy()))
+
+
+def time_one_text(run: cisa_text.Run, texts: pd.DataFrame, rounds: int) -> None:
+    pipeline = transformers.pipeline("text-classification", str(run.path / "model"), truncation=True)
+    few = texts[:30].to_dict("records")
+    contenders = (lambda: [run.predict(*one.values()) for one in few], lambda: [pipeline(one) for one in few])
+    compare("one text at a time", "`transformers.pipeline`", *best_rates(len(few), rounds + 4, *contenders))
+
+
+def time_command(run: cisa_text.Run, texts: pd.DataFrame, rounds: int) -> None:
+    source, destination = run.path.with_name("in.csv"), run.path.with_name("out.csv")
+    ours = partial(common.run, common.COMMAND, "predict", run.path, "--data", source, "--output", destination)
+    peer = partial(common.run, sys.executable, peers.__file__, run.path / "model", source, destination)
+    for count in sorted({min(100, len(texts)), len(texts)}):
+        texts[:count].to_csv(source, index=False)
+        compare(f"`cisa-text predict`, {count:,} rows", "a script of the same", *best_rates(count, rounds, ours, peer))
+
+
+def time_reading(rows: pd.DataFrame, folder: Path) -> None:
+    commands = {"`--help`": ["--help"]}
+    for count in sorted({min(100, len(rows)), len(rows)}):
+        # Numbered, or a sample that repeats rows would shrink as it is read.
+        rows.assign(text=rows.text + " " + rows.index.astype(str))[:count].to_csv(folder / f"{count}.csv", index=False)
+        commands[f"`inspect`, {count:,} rows"] = ["inspect", "--data", folder / f"{count}.csv"]
+    for work, arguments in commands.items():
+        imports = common.run(sys.executable, "-X", "importtime", common.COMMAND, *arguments).stderr.split()
+        seconds = common.seconds(partial(common.run, common.COMMAND, *arguments))
+        common.print_row(work, "", f"{seconds:.1f} s", "", "imports torch" if "torch" in imports else "no torch import")
+
+
+PREDICTING = {"predict": time_prediction, "one-text": time_one_text, "command": time_command}
+WORK = [*TRAINING, *PREDICTING, "reading"]
 
 
 def main() -> None:
@@ -178,9 +177,13 @@ def main() -> None:
     common.print_row("work", "peer", "cisa-text", "the peer", "ratio", heading=True)
     for work in filter(TRAINING.__contains__, flags.work):
         time_training(work, rows, settings, flags.rounds, flags.padded_steps)
-    if set(flags.work) - set(TRAINING):
-        with TemporaryDirectory() as folder:
-            time_prediction(flags.work, rows, settings, flags.rounds, Path(folder))
+    with TemporaryDirectory() as folder:
+        if predicting := [PREDICTING[work] for work in flags.work if work in PREDICTING]:
+            run = cisa_text.train(rows[:200], **settings, max_steps=1, output=Path(folder, "run"), quiet=True)
+            for time_it in predicting:
+                time_it(run, rows.filter(["text", "text_pair"]), flags.rounds)
+        if "reading" in flags.work:
+            time_reading(rows, Path(folder))
 
 
 if __name__ == "__main__":

@@ -4,15 +4,12 @@ python benchmarks/study_cost.py --data reviews.parquet --output runs/study
 """
 
 import os
-import subprocess
 import sys
-import time
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import peers
 from cisa_text.settings import DEFAULT_MAX_LENGTH, Settings
-from common import parser, print_row, read
+from common import COMMAND, parser, print_row, read, run, seconds
 
 
 def main() -> None:
@@ -20,17 +17,13 @@ def main() -> None:
     arguments.add_argument("--data", required=True, help="a file with text, label and domain columns")
     arguments.add_argument("--output", required=True, help="a new folder, for the comparison")
     flags = arguments.parse_args()
-    command = [Path(sys.executable).with_name("cisa-text"), "compare", "--freeze-encoder", *sys.argv[1:]]
-
-    began = time.perf_counter()
+    command = [COMMAND, "compare", "--freeze-encoder", *sys.argv[1:]]
     with TemporaryDirectory() as cache:
-        subprocess.run(command, env=os.environ | {"HF_ASSETS_CACHE": cache}, check=True)
-    ours = time.perf_counter() - began
+        ours = seconds(lambda: run(*command, env=os.environ | {"HF_ASSETS_CACHE": cache}))
 
     rows, (model, tokenizer) = read(flags.data), peers.load(Settings().model)
-    tokenizer.model_max_length, began = DEFAULT_MAX_LENGTH, time.perf_counter()
-    peers.predict(model, tokenizer, rows)
-    theirs = time.perf_counter() - began
+    tokenizer.model_max_length = DEFAULT_MAX_LENGTH
+    theirs = seconds(lambda: peers.predict(model, tokenizer, rows))
     print_row("the comparison", "one stock pass", "ratio", heading=True)
     print_row(f"{ours:.0f} s", f"{theirs:.0f} s", f"{ours / theirs:.2f}×")
 

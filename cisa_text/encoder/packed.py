@@ -34,10 +34,7 @@ class PackedClassifier(Classifier):
         inputs = self._inputs(texts, stream.filler)
         if self.family.layers is None:
             states = base(**inputs, stream=stream).last_hidden_state.squeeze(0)
-            if not self.family.pools_by_mean(config):
-                return stream.first_tokens(states)
-            padded, real = stream.padded(states)
-            return (padded.float() * real[..., None]).sum(1) / real.sum(1, keepdim=True)
+            return stream.means(states) if self.family.pools_by_mean(config) else stream.first_tokens(states)
         *layers, last = self.family.layers(base)
         states = base.get_submodule("embeddings")(**inputs).squeeze(0)
         for layer in layers:

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 
 from cisa_text.encoder.kernels import uses_onednn
 from cisa_text.encoder.streams.contract import Stream, hiding
-from cisa_text.encoder.streams.products import ProductAttention
+from cisa_text.encoder.streams.products import ProductAttention, Shape
 from cisa_text.encoder.tokens import to_device
 
 # oneDNN compiles a kernel for every new shape, so lengths are rounded up to a few that recur.
@@ -56,16 +56,18 @@ class BlockStream(Stream):
             tails = biases if window else [bias[..., -CPU_WIDTH_STEP:] for bias in biases]
             outputs = ProductAttention.apply(slots, shapes, tails, dropout)
         else:
-            *blocks, last = slots.split([*(texts * heads * width for texts, heads, width, _ in shapes), 1], dim=1)
-            attended = (
-                F.scaled_dot_product_attention(*block.view(3, *shape), attn_mask=bias, dropout_p=dropout).reshape(
-                    -1, size
-                )
-                for block, shape, bias in zip(blocks, shapes, biases, strict=True)
-            )
-            outputs = torch.cat([*attended, 0 * last[0]])
+            outputs = _fused_attention(slots, shapes, biases, dropout)
         rows: Tensor = _Copy.apply(outputs, *self._to_rows)
         return rows.view(-1, self._heads, size)
+
+
+def _fused_attention(slots: Tensor, shapes: Sequence[Shape], biases: Sequence[Tensor], dropout: float) -> Tensor:
+    *blocks, last = slots.split([*(texts * heads * width for texts, heads, width, _ in shapes), 1], dim=1)
+    outputs = []
+    for block, shape, bias in zip(blocks, shapes, biases, strict=True):
+        query, key, value = block.view(3, *shape)
+        outputs.append(F.scaled_dot_product_attention(query, key, value, bias, dropout).flatten(0, 2))
+    return torch.cat([*outputs, torch.zeros_like(last[0])])
 
 
 def _filler(tokens: int, device: torch.device) -> int:
@@ -90,9 +92,8 @@ def _for_three_parts(
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The same indices, between rows of (tokens, 3, heads) and of (3, slots)."""
     part = np.arange(3)[:, None]
-    return (source + (source // heads * 2 + part) * heads).ravel(), (
-        slot.reshape(-1, 1, heads) + part * len(source)
-    ).ravel()
+    tokens, head = np.divmod(source, heads)
+    return ((3 * tokens + part) * heads + head).ravel(), (slot.reshape(-1, 1, heads) + part * len(source)).ravel()
 
 
 class _Copy(torch.autograd.Function):

@@ -26,6 +26,10 @@ class Stream(ABC):
     def first_tokens(self, states: Tensor) -> Tensor:
         return states.index_select(0, to_device(self.starts, self.device))
 
+    def means(self, states: Tensor) -> Tensor:
+        *texts, _ = states.split([*self.lengths.tolist(), self.filler])
+        return torch.stack([text.float().mean(0) for text in texts])
+
     def padded(self, states: Tensor) -> tuple[Tensor, Tensor]:
         """The states as (texts, longest, width), and which of those places hold a token of the text."""
         places = np.arange(self.lengths.max())
