@@ -10,8 +10,6 @@ from torch.nn import functional as F
 
 ON_GPU = torch.accelerator.is_available()
 DEVICE = torch.accelerator.current_accelerator() if ON_GPU else "cpu"
-# With dropout or gradients, torch's fused attention is the slower one on a CPU.
-BEST_ATTENTION = "sdpa" if ON_GPU else "eager"
 BEST_PREDICTION_BATCH = 128 if ON_GPU else 16
 
 transformers.logging.set_verbosity_error()
@@ -33,13 +31,7 @@ def consistency_loss(model, inputs):
     return first.loss + F.mse_loss(first.logits, second.logits)
 
 
-# Each has the collator's settings, the Trainer's sampling and a loss.
-RECIPES = {
-    "default": ({}, "random", None),
-    "grouped": ({"pad_to_multiple_of": 16}, "group_by_length", None),
-    "wilds": ({"padding": "max_length"}, "random", irm_loss),
-    "two passes": ({"pad_to_multiple_of": 16}, "random", consistency_loss),
-}
+RECIPES = {"default": None, "grouped": None, "wilds": irm_loss, "two passes": consistency_loss}  # with their own losses
 
 
 def encode(tokenizer, rows: pd.DataFrame) -> list[dict]:
@@ -51,7 +43,8 @@ def train(
     rows: pd.DataFrame, recipe: str, model: str, batch_size: int, max_length: int, precision: str, steps: int
 ) -> float:
     """Texts a second. Random batches are all alike, so `steps` of them will do. Grouped ones need the whole epoch."""
-    padding, sampling, loss = RECIPES[recipe]
+    loss, bf16 = RECIPES[recipe], precision == "bf16" and recipe != "default"
+    padding = "max_length" if recipe == "wilds" else "longest"
     tokenizer = transformers.AutoTokenizer.from_pretrained(model, model_max_length=max_length)
     codes = {"labels": rows.label.factorize()[0]} | (
         {"domains": rows.domain.factorize()[0]} if loss is irm_loss else {}
@@ -59,7 +52,10 @@ def train(
     examples = [
         one | own for one, own in zip(encode(tokenizer, rows), pd.DataFrame(codes).to_dict("records"), strict=True)
     ]
-    whole_epoch = sampling != "random" or steps * batch_size >= len(rows)
+    whole_epoch = recipe == "grouped" or steps * batch_size >= len(rows)
+    if recipe == "grouped":
+        # group_by_length sorts 50 batches at a time on a real file, but far fewer on a sample, which would pad more.
+        examples.sort(key=lambda one: -len(one["input_ids"]))
 
     class Trainer(transformers.Trainer):
         def compute_loss(self, model, inputs, **more):
@@ -70,21 +66,22 @@ def train(
             transformers.AutoModelForSequenceClassification.from_pretrained(
                 model,
                 num_labels=rows.label.nunique(),
-                attn_implementation=None if recipe == "default" else BEST_ATTENTION,
+                # With dropout, torch's fused attention is no faster on a CPU, and in bf16 it is slower.
+                attn_implementation="eager" if recipe in ("grouped", "wilds") and not ON_GPU else None,
             ),
             transformers.TrainingArguments(
                 folder,
                 num_train_epochs=1,
                 max_steps=-1 if whole_epoch else steps,
                 per_device_train_batch_size=batch_size,
-                bf16=precision == "bf16" and recipe != "default",
+                bf16=bf16,
                 use_cpu=not ON_GPU,
-                train_sampling_strategy=sampling,
+                train_sampling_strategy="sequential" if recipe == "grouped" else "random",
                 remove_unused_columns=False,
                 save_strategy="no",
                 disable_tqdm=True,
             ),
-            transformers.DataCollatorWithPadding(tokenizer, **padding),
+            transformers.DataCollatorWithPadding(tokenizer, padding, pad_to_multiple_of=16 if bf16 else None),
             examples,
         )
         trainer.remove_callback(transformers.PrinterCallback)
