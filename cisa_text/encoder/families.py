@@ -47,10 +47,8 @@ def _distilbert_layers(base: Any) -> list[Layer]:
     def parts(layer: Any) -> Layer:
         own, ffn = layer.attention, layer.ffn
         first = Residual(own.out_lin, None, layer.sa_layer_norm)
-        expand, second = (
-            nn.Sequential(ffn.lin1, ffn.activation),
-            Residual(ffn.lin2, ffn.dropout, layer.output_layer_norm),
-        )
+        second = Residual(ffn.lin2, ffn.dropout, layer.output_layer_norm)
+        expand = nn.Sequential(ffn.lin1, ffn.activation)
         return Layer(own.n_heads, own.q_lin, own.k_lin, own.v_lin, own.dropout, first, expand, second)
 
     return list(map(parts, base.transformer.layer))

@@ -1,4 +1,4 @@
-"""Faster CPU versions of the two stock layers that take most of the time."""
+"""Faster CPU versions of dropout and of the linear layer."""
 
 from functools import lru_cache
 
@@ -44,8 +44,10 @@ def add_dropped(states: Tensor, update: Tensor, drop: float) -> Tensor:
     return states + F.dropout(update, drop)
 
 
-def uses_onednn(device: torch.device) -> bool:
-    return device.type == "cpu" and (ONEDNN_IS_FASTER or torch.is_autocast_enabled("cpu"))
+def filler_length(tokens: int, device: torch.device) -> int:
+    """oneDNN compiles a kernel for every new shape, so its streams are rounded up to one of 16 lengths a doubling."""
+    onednn = torch.is_autocast_enabled("cpu") or (ONEDNN_IS_FASTER and tokens >= FEWEST_ONEDNN_ROWS)
+    return -tokens % (1 << max(3, tokens.bit_length() - 5)) if device.type == "cpu" and onednn else 0
 
 
 def linear(input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:

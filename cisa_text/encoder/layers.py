@@ -46,7 +46,7 @@ class Layer:
         """
         firsts, (texts, real) = stream.first_tokens(states), stream.padded(states)
         query = self.query(firsts).view(len(firsts), self.heads, -1)
-        with torch.autocast(states.device.type, enabled=False):  # the states share an offset that would swamp bf16
+        with torch.autocast(states.device.type, enabled=False):  # too little work to repay a cast or a new kernel
             texts, query = texts.float(), query.float() * query.shape[-1] ** -0.5
             (key, key_bias), (value, value_bias) = self._by_head(self.key), self._by_head(self.value)
             scores = torch.einsum("ths,hsw->thw", query, key) @ texts.mT + (query * key_bias).sum(-1, keepdim=True)

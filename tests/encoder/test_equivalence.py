@@ -119,6 +119,7 @@ def test_the_choice_of_blocks_and_kernels_changes_nothing(tmp_path, monkeypatch,
     ours, stock = both_models(tmp_path, "bert")
     logits, expected = ours(tokens(ours)).logits, stock_logits(stock, ours.tokenizer)
     torch.testing.assert_close(logits, expected, atol=1e-5, rtol=1e-5)
+    torch.testing.assert_close(ours.classify(ours.encode(tokens(ours))).logits, expected, atol=1e-5, rtol=1e-5)
     torch.testing.assert_close(gradients(ours.model, logits), gradients(stock, expected), atol=2e-6, rtol=1e-4)
 
 

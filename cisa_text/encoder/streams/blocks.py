@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
-from cisa_text.encoder.kernels import uses_onednn
+from cisa_text.encoder.kernels import filler_length
 from cisa_text.encoder.streams.contract import Stream, hiding
 from cisa_text.encoder.streams.products import ProductAttention, Shape
 from cisa_text.encoder.tokens import to_device
@@ -31,7 +31,7 @@ class BlockStream(Stream):
     """
 
     def __init__(self, lengths: Sequence[int], heads: int, device: torch.device) -> None:
-        super().__init__(lengths, device, _filler(sum(lengths), device))
+        super().__init__(lengths, device, 1 + filler_length(sum(lengths) + 1, device))
         self._heads, tokens = heads, sum(lengths) + self.filler
         self._real, sources = [], []
         for width, members in _similar_lengths(lengths, heads, device):
@@ -68,12 +68,6 @@ def _fused_attention(slots: Tensor, shapes: Sequence[Shape], biases: Sequence[Te
         query, key, value = block.view(3, *shape)
         outputs.append(F.scaled_dot_product_attention(query, key, value, bias, dropout).flatten(0, 2))
     return torch.cat([*outputs, torch.zeros_like(last[0])])
-
-
-def _filler(tokens: int, device: torch.device) -> int:
-    """For oneDNN, what rounds a stream up to one of 16 lengths per doubling."""
-    step = 1 << max(3, tokens.bit_length() - 5) if uses_onednn(device) else 1
-    return step - tokens % step
 
 
 def _similar_lengths(lengths: Sequence[int], heads: int, device: torch.device) -> Iterator[tuple[int, list[int]]]:
