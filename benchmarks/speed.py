@@ -26,8 +26,8 @@ import common
 import peers
 from cisa_text.encoder.cache import FeatureCache
 from cisa_text.encoder.classifier import Classifier
-from cisa_text.encoder.kernels import OneDnnLinear
 from cisa_text.encoder.loading import load_trained
+from cisa_text.encoder.onednn import OneDnnLinear
 from cisa_text.encoder.tokens import tokenize
 from cisa_text.runs.plan import make_plan
 from cisa_text.settings import Settings

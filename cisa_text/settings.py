@@ -14,6 +14,8 @@ from cisa_text.options import Checked, Location, Locations, Names, Share, Shares
 FORMAT_VERSION = 1  # of config.yaml, and of the run folder that holds it
 IN_MEMORY = "(a table in memory)"  # stands for the files, where a run was given none
 DEFAULT_MAX_LENGTH = 512
+# For from_pretrained, which would fetch compiled kernels from the hub: by default, and where a config.json names one.
+NO_FOREIGN_CODE: dict[str, Any] = {"trust_remote_code": False, "use_kernels": False, "attn_implementation": None}
 ONLY_IN_TRAINING = {"group_column", "split_column", "counterfactual_column"}
 NOT_IN_A_COMPARISON = {"method", "tracker", "save_steps", "overwrite", "resume"}
 IN_AN_AUDIT = {"data", "counterfactual_column", "transform", "options", "max_length", "seed", "output"}

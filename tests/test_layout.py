@@ -16,7 +16,7 @@ ROWS = [
     {"training", "synthetic", "report"},
     {"methods", "evaluation"},
     {"data", "transforms", "encoder"},
-    {"hooks", "settings", "options", "causal", "errors", "store"},
+    {"hooks", "settings", "options", "causal", "errors", "store", "atomic", "heap"},
 ]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from cisa_text.data.readers import register_readers
+from cisa_text.data.readers import BUILT_IN
 from cisa_text.data.readers.contract import Reader
 from cisa_text.errors import InputError
 from cisa_text.hooks.registry import Registry
@@ -17,7 +17,7 @@ class Readers:
 
     def __init__(self, plugin_files: Sequence[str]) -> None:
         self._plugin_files = plugin_files
-        self._built_in = _by_suffix(register_readers())
+        self._built_in = _by_suffix(BUILT_IN)
 
     def knows(self, path: Path) -> bool:
         return _suffix(path) in self._built_in or _suffix(path) in self._all
@@ -29,7 +29,8 @@ class Readers:
 
     @cached_property
     def _all(self) -> dict[str, type[Reader]]:
-        return self._built_in | _by_suffix([provided.cls for provided in Registry(self._plugin_files).all("reader")])
+        plugins = Registry(self._plugin_files, built_in=False)  # the built-in methods would import torch
+        return self._built_in | _by_suffix([provided.cls for provided in plugins.all("reader")])
 
 
 def find_files(location: str, readers: Readers) -> list[Path]:

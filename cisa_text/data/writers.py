@@ -5,10 +5,10 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from cisa_text.atomic import replacing
 from cisa_text.data.columns import Cells
 from cisa_text.data.tables import Table
 from cisa_text.errors import InputError
@@ -50,17 +50,15 @@ def extend_rows(
 
 
 def write_csv(chunks: Iterable[pd.DataFrame], path: Path) -> int:
-    """Comma-separated UTF-8. An earlier file stays until the new one is whole. Returns the number of rows."""
+    """Comma-separated UTF-8. Returns the number of rows."""
     path.parent.mkdir(parents=True, exist_ok=True)
     written = 0
-    with TemporaryDirectory(dir=path.parent, prefix=".unfinished-") as scratch:
-        with (Path(scratch) / path.name).open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            for number, chunk in enumerate(chunks):
-                rows = chunk.astype(object).where(chunk.notna(), None).to_numpy().tolist()
-                spell = _as_text if chunk.attrs["is_spreadsheet"] else _as_cell
-                csv.writer(file).writerows(map(spell, row) for row in [*[chunk.columns] * (number == 0), *rows])
-                written += len(rows)
-        (Path(scratch) / path.name).replace(path)
+    with replacing(path) as new, new.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        for number, chunk in enumerate(chunks):
+            rows = chunk.astype(object).where(chunk.notna(), None).to_numpy().tolist()
+            spell = _as_text if chunk.attrs["is_spreadsheet"] else _as_cell
+            csv.writer(file).writerows(map(spell, row) for row in [*[chunk.columns] * (number == 0), *rows])
+            written += len(rows)
     return written
 
 

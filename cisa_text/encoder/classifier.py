@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from cisa_text.encoder.dropout import use_window_dropout
 from cisa_text.encoder.tokens import Tokens, token_budget_batches, tokenize
 
 # Enough for full-speed matrix products; on a CPU, few enough for the activations to stay in cache.
@@ -35,6 +36,7 @@ class Classifier(nn.Module, ABC):
         self.tokenizer = tokenizer
         self.head_layers = list(head)  # a plain list: the model already owns these
         self._encodes_in_bf16 = False
+        use_window_dropout(model)
 
     @abstractmethod
     def pool(self, texts: Sequence[Tokens]) -> Tensor:
@@ -70,10 +72,8 @@ class Classifier(nn.Module, ABC):
         self.set_dropout(False)
         return self.forward(pooled)
 
-    def predict(
-        self, texts: Sequence[str], pairs: Sequence[str], advance: Callable[[int], object] | None
-    ) -> NDArray[np.float64]:
-        return probabilities(self.classify(self.encode(tokenize(self.tokenizer, texts, pairs), advance)).logits)
+    def read(self, texts: Sequence[str], pairs: Sequence[str], advance: Callable[[int], object] | None) -> Outputs:
+        return self.classify(self.encode(tokenize(self.tokenizer, texts, pairs), advance))
 
     def set_dropout(self, on: bool) -> None:
         if self.training != on:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from cisa_text.encoder.kernels import add_dropped, linear
+from cisa_text.encoder.dropout import add_dropped
 from cisa_text.encoder.lora import adapted_weight
+from cisa_text.encoder.onednn import linear
 from cisa_text.encoder.streams import Stream
 
 

@@ -14,7 +14,7 @@ from cisa_text.encoder.classifier import Classifier
 from cisa_text.encoder.packed import PackedClassifier
 from cisa_text.encoder.padded import PaddedClassifier
 from cisa_text.errors import InputError, first_line
-from cisa_text.settings import DEFAULT_MAX_LENGTH
+from cisa_text.settings import DEFAULT_MAX_LENGTH, NO_FOREIGN_CODE
 
 
 def load_pretrained(name: str, classes: Sequence[str], max_length: int | None) -> Classifier:
@@ -52,10 +52,9 @@ def _open(name: str, new_head: bool, **config: Any) -> Classifier:
             model, loaded = AutoModelForSequenceClassification.from_pretrained(
                 name,
                 dtype=torch.float32,
-                trust_remote_code=False,
-                use_kernels=False,  # or transformers would fetch compiled code from the hub, and run it
                 ignore_mismatched_sizes=True,
                 output_loading_info=True,
+                **NO_FOREIGN_CODE,
                 **config,
             )
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)

@@ -9,19 +9,21 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from cisa_text.encoder.classifier import Classifier, Outputs
 from cisa_text.encoder.families import FAMILIES
-from cisa_text.encoder.kernels import use_fast_layers
+from cisa_text.encoder.onednn import use_onednn
 from cisa_text.encoder.streams import open_stream
 from cisa_text.encoder.streams.interface import STREAM_ATTENTION
-from cisa_text.encoder.tokens import Tokens, to_device
+from cisa_text.encoder.tokens import Tokens
+from cisa_text.encoder.transfer import to_device
 
 
 class PackedClassifier(Classifier):
     def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
         self.family = FAMILIES[model.config.model_type]
         super().__init__(model, tokenizer, self.family.head(model))
-        model.set_attn_implementation(STREAM_ATTENTION)
+        if self.family.layers is None:
+            model.set_attn_implementation(STREAM_ATTENTION)
         model.base_model.get_submodule("embeddings").register_forward_hook(_to_autocast_dtype)
-        use_fast_layers(model, onednn=True)
+        use_onednn(model)
 
     @staticmethod
     def supports(model: PreTrainedModel) -> bool:
@@ -62,5 +64,5 @@ class PackedClassifier(Classifier):
 
 
 def _to_autocast_dtype(module: nn.Module, args: object, states: Tensor) -> Tensor:
-    """Left in fp32, the residual stream would be converted before and after every linear layer."""
+    """Left in fp32, a CPU's residual stream would be converted before and after every linear layer."""
     return states.bfloat16() if torch.is_autocast_enabled(states.device.type) else states

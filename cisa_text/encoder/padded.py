@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from cisa_text.encoder.classifier import Classifier, Outputs
-from cisa_text.encoder.kernels import use_fast_layers
 from cisa_text.encoder.tokens import Tokens, tokenize
+from cisa_text.encoder.transfer import to_device
 from cisa_text.errors import InputError
 
 # The padding that a chunk may hold: about what one more pass through the model costs.
@@ -30,12 +31,11 @@ class PaddedClassifier(Classifier):
             # A few models, such as FNet and ConvBERT, let padding change the result. They get none.
             alone, padded = self._pool_chunk([self._short]), self._pool_chunk([self._short, longer])
             self._ignores_padding = torch.allclose(alone[0], padded[0], atol=1e-4)
-        use_fast_layers(model, onednn=False)  # oneDNN would compile anew for every chunk's shape
 
     def pool(self, texts: Sequence[Tokens]) -> Tensor:
         chunks = list(self._chunks(texts))
         pooled = torch.cat([self._pool_chunk([texts[index] for index in chunk]) for chunk in chunks])
-        return pooled[torch.tensor([index for chunk in chunks for index in chunk]).argsort()]
+        return pooled[to_device(np.concatenate(chunks).argsort(), self.device)]
 
     def head(self, pooled: Tensor) -> Outputs:
         # The head has no entrance of its own, so `pooled` takes the place of a short text's state.
@@ -67,7 +67,7 @@ class PaddedClassifier(Classifier):
     def _run(self, texts: Sequence[Tokens]) -> Tensor:
         tensors = [torch.from_numpy(text).long() for text in texts]
         side = self.tokenizer.padding_side
-        ids, segments = pad_sequence(tensors, True, -1, side).to(self.device).unbind(-1)
+        ids, segments = to_device(pad_sequence(tensors, True, -1, side), self.device).unbind(-1)
         inputs = {"input_ids": ids.where(ids >= 0, self.tokenizer.pad_token_id), "attention_mask": (ids >= 0).long()}
         if "token_type_ids" in self.tokenizer.model_input_names:
             inputs["token_type_ids"] = segments.clamp(min=0)

@@ -1,12 +1,9 @@
 """Texts as unpadded token arrays."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
 type Tokens = NDArray[np.int32]
@@ -36,19 +33,17 @@ def _pair_up(texts: Sequence[str], pairs: Sequence[str]) -> Iterator[str | tuple
 
 
 def token_budget_batches(texts: Sequence[Tokens], budget: int) -> Iterator[list[int]]:
-    """The texts' indices, longest first, in batches of at most `budget` tokens (or of one text)."""
+    """The texts' indices, longest first, in batches of at most `budget` tokens (or of one text).
+
+    Padded to its longest text, as in the last layer, a batch has at most twice as many.
+    """
     batch: list[int] = []
     used = 0
     for index in sorted(range(len(texts)), key=lambda index: -len(texts[index])):
-        if batch and used + len(texts[index]) > budget:
+        if batch and max(used + len(texts[index]), (len(batch) + 1) * len(texts[batch[0]]) / 2) > budget:
             yield batch
             batch, used = [], 0
         batch.append(index)
         used += len(texts[index])
     if batch:
         yield batch
-
-
-def to_device(array: NDArray[Any], device: torch.device) -> Tensor:
-    """Without waiting for the work that a CUDA device has queued."""
-    return torch.from_numpy(array).to(device, non_blocking=device.type == "cuda")

@@ -23,13 +23,15 @@ class Provided(NamedTuple):
 
 
 class Registry:
-    def __init__(self, files: Iterable[str] = ()) -> None:
+    def __init__(self, files: Iterable[str] = (), built_in: bool = True) -> None:
         """The installed plugins, and those in loose `files`."""
         self._provided: dict[Kind, list[Provided]] = defaultdict(list)
         self.failures: list[str] = []
         # One by one, so that a broken plugin stops only the runs that need it.
         for entry in entry_points(group=specs.PROJECT):
             package = entry.dist.name if entry.dist else entry.value
+            if package == "cisa-text" and not built_in:
+                continue
             try:
                 self._add(entry.load(), package)
             except (Exception, SystemExit) as error:

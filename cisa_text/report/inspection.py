@@ -3,7 +3,7 @@
 from typing import Any
 
 from cisa_text.errors import listing
-from cisa_text.report.terminal import print_table, printable
+from cisa_text.report.terminal import left_out, print_table, printable
 
 MOST_LABELS_SHOWN, MOST_DOMAINS_SHOWN = 6, 60
 
@@ -14,7 +14,7 @@ def print_inspection(found: dict[str, Any]) -> None:
         *found["notes"],
         f"Read {found['rows_read']:,} rows, of which {sum(found['rows'].values()):,} are used: {sizes}.",
     )
-    _print(*(f"Left out {rows:,} with {reason}." for reason, rows in found["dropped"].items()))
+    _print(*left_out(found["dropped"]))
     _print(f"{found['duplicates']:,} rows repeat an earlier text. Copies never lie on both sides of a split.")
     _print_domains(found)
     tokens = found["tokens"]

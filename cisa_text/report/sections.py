@@ -7,7 +7,7 @@ from typing import Any
 from cisa_text.evaluation.metrics import Scores
 from cisa_text.report import charts
 from cisa_text.report.page import Section
-from cisa_text.report.terminal import SCORE_HEADINGS, score_cells
+from cisa_text.report.terminal import GROUP_HEADINGS, SCORE_HEADINGS, group_cells, score_cells
 
 STANDARD_ERRORS = 1.96  # in half a 95% interval
 MOST_DOMAINS_DRAWN = 30
@@ -32,13 +32,8 @@ def scores_by_domain(splits: Splits, text: str) -> Section:
 
 
 def groups(scores: Mapping[str, Scores]) -> Section | None:
-    rows = [
-        [domain, cell["label"], cell["attribute"], f"{cell['n']:,}", f"{cell['accuracy']:.3f}"]
-        for domain, own in scores.items()
-        for cell in own.get("cells", [])
-    ]
-    headings = ["domain", "label", "attribute", "n", "accuracy"]
-    return Section("Accuracy by label and attribute", table=[headings, *rows], names=3) if rows else None
+    rows = [group_cells(domain, cell) for domain, own in scores.items() for cell in own.get("cells", [])]
+    return Section("Accuracy by label and attribute", table=[GROUP_HEADINGS, *rows], names=3) if rows else None
 
 
 def shortcut(accuracies: Mapping[str, Mapping[str, float]]) -> Section | None:

@@ -11,9 +11,10 @@ from rich.console import Console
 from rich.table import Table
 from tqdm.auto import tqdm
 
-lazy from cisa_text.evaluation.metrics import Scores
+lazy from cisa_text.evaluation.metrics import Cell, Scores
 
 SCORE_HEADINGS = ("domain", "n", "accuracy", "balanced", "macro F1", "AUROC")
+GROUP_HEADINGS = ("domain", "label", "attribute", "n", "accuracy")
 MOST_CELLS_SHOWN = 40
 
 
@@ -27,8 +28,8 @@ class Terminal:
             print(printable(message), file=sys.stderr)
 
     def dropped(self, reasons: Mapping[str, int]) -> None:
-        for reason, rows in reasons.items():
-            self.note(f"Left out {rows:,} {'row' if rows == 1 else 'rows'} with {reason}.")
+        for line in left_out(reasons):
+            self.note(line)
 
     def progress(self, description: str, total: int, unit: str, done: int = 0) -> tqdm[Any]:
         """A bar with the time left. In a log file it is redrawn rarely."""
@@ -52,7 +53,7 @@ class Terminal:
         headings = ["split" if any(splits) else "", *SCORE_HEADINGS]
         print_table(headings, [[split, *score_cells(domain, scores)] for split, domain, scores in entries], names=2)
         cells = [
-            [domain, cell["label"], cell["attribute"], f"{cell['n']:,}", f"{cell['accuracy']:.3f}", "worst" * is_worst]
+            [*group_cells(domain, cell), "worst" * is_worst]
             for split, domain, scores in entries
             if split in ("test", "")
             for cell in scores.get("cells", [])
@@ -60,7 +61,11 @@ class Terminal:
         ]
         if cells:
             shown = cells if len(cells) <= MOST_CELLS_SHOWN else [cell for cell in cells if cell[-1]]
-            print_table(["domain", "label", "attribute", "n", "accuracy", ""], shown, names=3)
+            print_table([*GROUP_HEADINGS, ""], shown, names=3)
+
+
+def left_out(reasons: Mapping[str, int]) -> list[str]:
+    return [f"Left out {rows:,} {'row' if rows == 1 else 'rows'} with {reason}." for reason, rows in reasons.items()]
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], names: int) -> None:
@@ -80,6 +85,10 @@ def printable(text: str) -> str:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def group_cells(domain: str, cell: Cell) -> list[str]:
+    return [domain, cell["label"], cell["attribute"], f"{cell['n']:,}", f"{cell['accuracy']:.3f}"]
 
 
 def score_cells(domain: str, scores: Scores) -> list[str]:

@@ -8,8 +8,9 @@ from typing import Any
 
 from safetensors import SafetensorError
 
+from cisa_text.atomic import discard, flush, replacing, scratch_in
 from cisa_text.errors import InputError, first_line
-from cisa_text.runs.folder import CHECKPOINT, CONFIG, STATE, discard, flush, scratch_in
+from cisa_text.runs.folder import CHECKPOINT, CONFIG, STATE
 from cisa_text.runs.resuming import require_same_data
 from cisa_text.settings import Settings
 from cisa_text.training.state import load_state, save_state
@@ -61,10 +62,8 @@ class Checkpoints:
 
     def save(self, training: dict[str, Any]) -> None:
         try:
-            with scratch_in(self._folder) as scratch:
-                save_state(self._header | {"training": training}, scratch / STATE)
-                flush(scratch)
-                (scratch / STATE).replace(self._path)
+            with replacing(self._path, within=self._folder) as new:
+                save_state(self._header | {"training": training}, new)
         except OSError as error:
             raise InputError(
                 f"Cannot save a checkpoint in {self._folder}: {first_line(error)}. "

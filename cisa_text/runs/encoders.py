@@ -9,7 +9,7 @@ from torch import Tensor
 from cisa_text.encoder.classifier import Classifier
 from cisa_text.encoder.loading import load_pretrained
 from cisa_text.settings import Settings
-from cisa_text.training.schedule import copy_into
+from cisa_text.training.descent import copy_into
 from cisa_text.training.seeds import reseed
 
 

@@ -14,6 +14,7 @@ from cisa_text.data.leaks import digests
 from cisa_text.data.splits import SCORED, Splits
 from cisa_text.encoder.loading import save_model
 from cisa_text.errors import InputError, listing
+from cisa_text.heap import reusing_memory
 from cisa_text.hooks import Observer
 from cisa_text.report.model_card import model_card
 from cisa_text.report.run import run_page
@@ -27,7 +28,6 @@ from cisa_text.runs.resuming import continued, fingerprints, require_same_data, 
 from cisa_text.runs.run import Run, load
 from cisa_text.settings import Settings
 from cisa_text.training.hardware import start_accelerator, using_threads
-from cisa_text.training.heap import reusing_memory
 from cisa_text.training.interrupts import deferred_interrupts
 from cisa_text.training.trackers import Trackers
 

@@ -1,15 +1,14 @@
 """The run folder. An earlier run in it stays whole until its replacement is."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
+from cisa_text.atomic import SCRATCH, discard, flush, scratch_in
 from cisa_text.errors import InputError
 
 MODEL, CONFIG, METRICS = "model", "config.yaml", "metrics.json"
@@ -18,7 +17,6 @@ REPORT, PHI, TRAINED_ON = "report.html", "phi.json", "trained-on.npy"
 WRITTEN = (REPORT, PHI, TRAINED_ON, *PARTS)
 CHECKPOINT = "checkpoint"  # a folder, which is there while the run is unfinished
 STATE = "state.safetensors"
-SCRATCH = ".unfinished-"
 LOCK = ".lock"
 DEFAULT_PARENT = Path("runs")
 
@@ -71,33 +69,6 @@ def publishing(folder: Path) -> Iterator[Path]:
         for part in sorted(scratch.iterdir(), key=lambda part: WRITTEN.index(part.name)):
             part.replace(folder / part.name)
     discard(folder / CHECKPOINT)
-
-
-@contextmanager
-def scratch_in(folder: Path) -> Iterator[Path]:
-    with TemporaryDirectory(dir=folder, prefix=SCRATCH) as scratch:
-        yield Path(scratch)
-
-
-def write_whole(path: Path, contents: bytes) -> None:
-    with scratch_in(path.parent) as scratch:
-        (scratch / path.name).write_bytes(contents)
-        flush(scratch)
-        (scratch / path.name).replace(path)
-
-
-def flush(folder: Path) -> None:
-    """Onto the disk, so that no power cut leaves a renamed file without its contents."""
-    for path in filter(Path.is_file, folder.rglob("*")):
-        with path.open("r+b") as file:
-            os.fsync(file.fileno())
-
-
-def discard(part: Path) -> None:
-    """In one step, so that a kill never leaves half of it."""
-    if part.exists():
-        with scratch_in(part.parent) as scratch:
-            part.replace(scratch / part.name)
 
 
 def _refuse_to_replace(folder: Path, asked: bool) -> None:

@@ -20,12 +20,12 @@ from cisa_text.data.tables import Data, PathLike, Table, open_tables
 from cisa_text.data.writers import check_destination, extend_rows, write_csv
 from cisa_text.errors import InputError
 from cisa_text.evaluation.metrics import Scores, score_by_domain
+from cisa_text.heap import reusing_memory
 from cisa_text.options import validate
 from cisa_text.report.terminal import Terminal
 from cisa_text.runs.folder import CONFIG, METRICS, MODEL, PARTS, is_run
 from cisa_text.settings import ONLY_IN_TRAINING, Columns, Predicting, Reading, Settings, resolve_settings
-from cisa_text.training.heap import reusing_memory
-lazy from cisa_text.encoder.classifier import Classifier
+lazy from cisa_text.encoder.classifier import Classifier, probabilities
 lazy from cisa_text.encoder.loading import load_trained
 
 MANY_TEXTS = 32  # enough for several batches, which can then reuse each other's memory
@@ -127,17 +127,17 @@ class Run:
         self, texts: list[str], pairs: list[str], advance: Callable[[int], object] | None = None
     ) -> pd.DataFrame:
         present = ~is_blank(texts, pairs)
-        probabilities = np.full((len(texts), len(self.classes)), np.nan)
-        probabilities[present] = self._probabilities(compress(texts, present), compress(pairs, present), advance)
-        labels = pd.array(np.where(present, np.array(self.classes, object)[probabilities.argmax(1)], np.nan), "str")
-        return pd.DataFrame(dict(zip(self._added_columns, [labels, *probabilities.T], strict=True)))
+        shares = np.full((len(texts), len(self.classes)), np.nan)
+        shares[present] = self._probabilities(compress(texts, present), compress(pairs, present), advance)
+        labels = pd.array(np.where(present, np.array(self.classes, object)[shares.argmax(1)], np.nan), "str")
+        return pd.DataFrame(dict(zip(self._added_columns, [labels, *shares.T], strict=True)))
 
     def _probabilities(
         self, texts: Iterable[str], pairs: Iterable[str], advance: Callable[[int], object] | None
     ) -> NDArray[np.float64]:
         texts, pairs = list(texts), list(pairs)
         with self._lock, reusing_memory() if len(texts) >= MANY_TEXTS else nullcontext():
-            return self._classifier.predict(texts, pairs, advance)
+            return probabilities(self._classifier.read(texts, pairs, advance).logits)
 
     @cached_property
     def _classifier(self) -> Classifier:

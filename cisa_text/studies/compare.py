@@ -7,6 +7,7 @@ from cisa_text.data.names import in_order
 from cisa_text.data.splits import known_domains
 from cisa_text.data.tables import Data, PathLike, is_files
 from cisa_text.errors import InputError, choices
+from cisa_text.heap import reusing_memory
 from cisa_text.hooks.registry import Registry
 from cisa_text.options import command_line, flag, validate
 from cisa_text.report.terminal import Terminal
@@ -21,7 +22,6 @@ lazy from cisa_text.report.comparison import comparison_page, print_comparison
 lazy from cisa_text.studies.comparison import Comparison
 lazy from cisa_text.studies.fits import Fits
 lazy from cisa_text.training.hardware import using_threads
-lazy from cisa_text.training.heap import reusing_memory
 
 
 def compare(

@@ -10,7 +10,6 @@ from cisa_text.data.examples import with_known_labels
 from cisa_text.data.leaks import digests
 from cisa_text.data.names import find
 from cisa_text.encoder.classifier import Classifier, Outputs, probabilities
-from cisa_text.encoder.tokens import tokenize
 from cisa_text.errors import InputError, listing
 from cisa_text.evaluation.diagnostics import calibration, phi_map, shortcut_accuracies
 from cisa_text.evaluation.invariance import invariance_tests
@@ -77,8 +76,7 @@ def _edits(
 
 def _read(classifier: Classifier, rows: pd.DataFrame, terminal: Terminal) -> Outputs:
     with terminal.progress("Predicting", len(rows), "text") as bar:
-        tokens = tokenize(classifier.tokenizer, rows.text.tolist(), rows.pair.tolist())
-        return classifier.classify(classifier.encode(tokens, bar.update))
+        return classifier.read(rows.text.tolist(), rows.pair.tolist(), bar.update)
 
 
 def _classes(classifier: Classifier) -> list[str]:

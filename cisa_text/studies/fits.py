@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cisa_text.atomic import write_whole
 from cisa_text.encoder.classifier import probabilities
 from cisa_text.report.terminal import Terminal
 from cisa_text.runs.encoders import Encoders, SharedEncoder
 from cisa_text.runs.experiment import Experiment
-from cisa_text.runs.folder import write_whole
 from cisa_text.runs.plan import Plan, plan_on
 from cisa_text.runs.resuming import MAY_CHANGE
 from cisa_text.settings import Settings

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from cisa_text.atomic import write_whole
 from cisa_text.errors import InputError
-from cisa_text.runs.folder import REPORT, holding, write_whole
+from cisa_text.runs.folder import REPORT, holding
 
 
 @contextmanager

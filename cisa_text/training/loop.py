@@ -15,11 +15,12 @@ from cisa_text.data.sampler import mixed_batches
 from cisa_text.encoder.classifier import Classifier
 from cisa_text.errors import InputError
 from cisa_text.settings import Settings
+from cisa_text.training.descent import Descent
 from cisa_text.training.gradient import Gradient
 from cisa_text.training.objective import Objective
 from cisa_text.training.processes import agree_on_gradients, encode_together, take
 from cisa_text.training.rows import Rows
-from cisa_text.training.schedule import Descent, Schedule
+from cisa_text.training.schedule import Schedule
 from cisa_text.training.seeds import reseed
 from cisa_text.training.selection import Selection
 

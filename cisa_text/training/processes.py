@@ -6,7 +6,8 @@ import numpy as np
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from cisa_text.encoder.tokens import Tokens, to_device
+from cisa_text.encoder.tokens import Tokens
+from cisa_text.encoder.transfer import to_device
 
 Inputs = Sequence[Tokens] | Tensor  # texts, or their pooled states where the encoder is frozen
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from cisa_text.encoder.classifier import Outputs
-from cisa_text.encoder.tokens import to_device
+from cisa_text.encoder.transfer import to_device
 from cisa_text.methods import Step
 from cisa_text.training.processes import Inputs
 
@@ -40,8 +40,8 @@ class Batch:
     def step(self, outputs: Outputs, classify: Callable[[Tensor], Tensor], progress: float) -> Step:
         """`outputs` are those of `inputs`."""
         phi, logits = (values[: len(self.rows)] for values in outputs)
-        rows = to_device(self.rows.numpy(), phi.device)
-        edits = None if self.edits is None else to_device(self.edits.numpy(), phi.device)
+        rows = to_device(self.rows, phi.device)
+        edits = None if self.edits is None else to_device(self.edits, phi.device)
         return Step(
             phi=phi,
             logits=logits,

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from cisa_text.encoder.classifier import Classifier, Outputs
+from cisa_text.training.descent import copy_into
 from cisa_text.training.objective import Objective
 from cisa_text.training.rows import Rows
-from cisa_text.training.schedule import copy_into
 
 # Penalties compare every pair of rows, so a large validation set is measured in parts.
 MOST_ROWS_AT_ONCE = 2048

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ lazy from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2
 
 from cisa_text.errors import first_line
 from cisa_text.options import Location
+from cisa_text.settings import NO_FOREIGN_CODE
 from cisa_text.transforms import InputError, Transform, hookimpl, option
 from cisa_text.transforms.sentiment import SentimentFlip
 
@@ -42,8 +44,7 @@ class Rewrite(Transform):
             (i for i, length in enumerate(lengths) if length <= self.options.max_tokens), key=lengths.__getitem__
         )
         edited = list(texts)
-        for start in range(0, len(short), TEXTS_AT_ONCE):
-            batch = short[start : start + TEXTS_AT_ONCE]
+        for batch in batched(short, TEXTS_AT_ONCE, strict=False):
             answers = self._generate([texts[index] for index in batch], most_tokens=2 * self.options.max_tokens)
             for index, answer in zip(batch, answers, strict=True):
                 edited[index] = answer.strip() or texts[index]
@@ -72,7 +73,7 @@ class Rewrite(Transform):
         try:
             two_part = AutoConfig.from_pretrained(name, trust_remote_code=False).is_encoder_decoder
             kind = AutoModelForSeq2SeqLM if two_part else AutoModelForCausalLM
-            model: Any = kind.from_pretrained(name, trust_remote_code=False, use_kernels=False)
+            model: Any = kind.from_pretrained(name, **NO_FOREIGN_CODE)
             side = "right" if two_part else "left"
             tokenizer = AutoTokenizer.from_pretrained(name, padding_side=side, trust_remote_code=False)
         except (OSError, ValueError) as error:

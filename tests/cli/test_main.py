@@ -117,8 +117,12 @@ def test_help_imports_no_heavy_library():
     assert not {"torch", "pandas"} & set(result.stderr.split())
 
 
-@pytest.mark.parametrize("arguments", [["inspect"], ["train", "--label-column", "absent"], ["compare", "--seeds", "0"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [["inspect"], ["inspect", "--data", "."], ["train", "--label-column", "absent"], ["compare", "--seeds", "0"]],
+)
 def test_inspecting_and_mistakes_do_not_wait_for_torch(arguments):
+    Path("README.md").write_text("Not a table.")
     script = "import sys, cisa_text.cli.main as cli; cli.main(sys.argv[1:]); print('torch' in sys.modules)"
     result = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
     assert result.stdout.endswith("False\n")

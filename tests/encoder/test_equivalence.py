@@ -8,7 +8,7 @@ from torch.nn import functional as F
 from transformers import AutoModelForSequenceClassification
 
 import tiny
-from cisa_text.encoder import kernels
+from cisa_text.encoder import onednn
 from cisa_text.encoder.loading import load_pretrained
 from cisa_text.encoder.lora import add_adapters
 from cisa_text.encoder.packed import PackedClassifier
@@ -110,12 +110,12 @@ def test_a_narrowed_vocabulary_ends_a_step_with_the_stock_models_weights(tmp_pat
     torch.testing.assert_close(ours.model.state_dict(), stock.state_dict(), atol=1e-5, rtol=1e-4)
 
 
-@pytest.mark.parametrize("onednn", [False, True])
+@pytest.mark.parametrize("convolve", [False, True])
 @pytest.mark.parametrize("most_scores", [1, 2**30])
-def test_the_choice_of_blocks_and_kernels_changes_nothing(tmp_path, monkeypatch, most_scores, onednn):
+def test_the_choice_of_blocks_and_kernels_changes_nothing(tmp_path, monkeypatch, most_scores, convolve):
     monkeypatch.setattr(blocks, "MOST_SCORES_IN_CPU_BLOCK", most_scores)
-    monkeypatch.setattr(kernels, "ONEDNN_IS_FASTER", onednn)
-    monkeypatch.setattr(kernels, "FEWEST_ONEDNN_ROWS", 1)
+    monkeypatch.setattr(onednn, "ONEDNN_IS_FASTER", convolve)
+    monkeypatch.setattr(onednn, "FEWEST_ONEDNN_ROWS", 1)
     ours, stock = both_models(tmp_path, "bert")
     logits, expected = ours(tokens(ours)).logits, stock_logits(stock, ours.tokenizer)
     torch.testing.assert_close(logits, expected, atol=1e-5, rtol=1e-5)
@@ -151,7 +151,7 @@ def test_with_the_same_masks_dropout_gives_the_stock_models_logits_and_gradients
     def mask(like, drop):
         return (torch.arange(like.shape[-1], device=like.device) % 3 != 1).expand_as(like) / (1 - drop)
 
-    for module in ("kernels", "streams.products"):
+    for module in ("dropout", "streams.products"):
         monkeypatch.setattr(f"cisa_text.encoder.{module}.dropout_mask", mask)
     monkeypatch.setattr(F, "dropout", lambda input, p, *_, **__: input * mask(input, p))
     ours, stock = both_models(tmp_path, "bert")

@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 import torch
 from transformers import AutoModel, GPT2Config, GPT2Model
@@ -44,3 +47,11 @@ def test_a_decoder_is_refused(tmp_path):
 def test_no_kernel_is_fetched_from_the_hub(model, monkeypatch):
     monkeypatch.setattr("transformers.modeling_utils.kernelize", lambda *_, **__: pytest.fail("it looked for kernels"))
     assert not load_pretrained(model, "ab", None).train().model.use_kernels
+
+
+@pytest.mark.parametrize("family", ["bert", "electra"])
+@pytest.mark.parametrize("key", ["attn_implementation", "_attn_implementation"])
+def test_a_config_cannot_name_an_attention_kernel_to_fetch(tmp_path, family, key):
+    config = Path(tiny.save_model(tmp_path, family), "config.json")
+    config.write_text(json.dumps(json.loads(config.read_text()) | {key: "some-owner/some-kernel"}))
+    assert load_pretrained(str(tmp_path), "ab", None).model.config._attn_implementation == "sdpa"

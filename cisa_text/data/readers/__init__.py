@@ -6,9 +6,5 @@ from cisa_text.data.readers.excel import ExcelReader
 from cisa_text.data.readers.json import JsonReader
 from cisa_text.data.readers.parquet import ParquetReader
 from cisa_text.data.readers.review import ReviewReader
-from cisa_text.hooks import hookimpl
 
-
-@hookimpl
-def register_readers() -> list[type[Reader]]:
-    return [DelimitedReader, JsonReader, ParquetReader, ExcelReader, ReviewReader]
+BUILT_IN: list[type[Reader]] = [DelimitedReader, JsonReader, ParquetReader, ExcelReader, ReviewReader]

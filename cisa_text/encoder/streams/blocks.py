@@ -1,7 +1,7 @@
 """For any device: the texts are copied into blocks of about one length, each of which is attended at once."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import batched, groupby
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
-from cisa_text.encoder.kernels import filler_length
+from cisa_text.encoder.onednn import filler_length
 from cisa_text.encoder.streams.contract import Stream, hiding
 from cisa_text.encoder.streams.products import ProductAttention, Shape
-from cisa_text.encoder.tokens import to_device
+from cisa_text.encoder.transfer import to_device
 
 # oneDNN compiles a kernel for every new shape, so lengths are rounded up to a few that recur.
 CPU_WIDTH_STEP = 16
@@ -77,8 +77,8 @@ def _similar_lengths(lengths: Sequence[int], heads: int, device: torch.device) -
     for width, group in groupby(sorted(range(len(widths)), key=widths.__getitem__), key=widths.__getitem__):
         members = list(group)
         most = max(1, MOST_SCORES_IN_CPU_BLOCK // (heads * width**2)) if device.type == "cpu" else len(members)
-        for start in range(0, len(members), most):
-            yield width, members[start : start + most]
+        for texts in batched(members, most, strict=False):
+            yield width, list(texts)
 
 
 def _for_three_parts(

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cisa_text.encoder.tokens import to_device
+from cisa_text.encoder.transfer import to_device
 
 # Finite, so that a spare slot with nothing in its window gives no NaN.
 HIDDEN = -1e30

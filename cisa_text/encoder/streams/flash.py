@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from cisa_text.encoder.streams.contract import Stream
-from cisa_text.encoder.tokens import to_device
+from cisa_text.encoder.transfer import to_device
 
 LARGEST_HEAD, HEAD_STEP, OLDEST_CAPABILITY = 256, 8, (8, 0)
 
@@ -23,6 +23,7 @@ class FlashStream(Stream):
         """The kernel has no fp32."""
         return (
             device.type == "cuda"
+            and not torch.version.hip  # where the checks below pass on cards that lack the kernel
             and torch.is_autocast_enabled("cuda")
             and torch.backends.cuda.is_flash_attention_available()
             and torch.cuda.get_device_capability(device) >= OLDEST_CAPABILITY

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cisa_text.encoder.kernels import dropout_mask
+from cisa_text.encoder.dropout import dropout_mask
 
 type Shape = tuple[int, int, int, int]  # a block's texts, heads, width and size
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from cisa_text.encoder.kernels import filler_length
+from cisa_text.encoder.onednn import filler_length
 from cisa_text.encoder.streams.contract import Stream, hiding
 
 

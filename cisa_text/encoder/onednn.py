@@ -1,6 +1,4 @@
-"""Faster CPU versions of dropout and of the linear layer."""
-
-from functools import lru_cache
+"""Linear layers through oneDNN, on the processors where it is the faster of torch's libraries."""
 
 import torch
 from torch import Tensor, nn
@@ -8,40 +6,8 @@ from torch.nn import functional as F
 
 # With fewer rows, rearranging the weights for oneDNN costs more than its kernel saves.
 FEWEST_ONEDNN_ROWS = 256
-FEWEST_DRAWS = 2**22
 # With AVX2 alone, MKL is as fast, and oneDNN's weight gradient gets slower with more threads.
 ONEDNN_IS_FASTER = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
-
-
-def dropout_mask(like: Tensor, drop: float) -> Tensor:
-    """Zeros, in a share `drop`, and 1 / (1 − drop) elsewhere.
-
-    It is a window, at a random place, on a long row of independent draws. So no step draws or stores a mask.
-    """
-    row = _draws(max(FEWEST_DRAWS, 2 << like.numel().bit_length()), drop, like.dtype)
-    start = int(torch.randint(len(row) - like.numel(), ()))
-    return row[start : start + like.numel()].view(like.shape)
-
-
-@lru_cache(maxsize=8)
-def _draws(count: int, drop: float, dtype: torch.dtype) -> Tensor:
-    """Always the same, so that torch's seed alone governs the masks."""
-    kept = torch.rand(count, generator=torch.Generator().manual_seed(0)) >= drop
-    return kept.to(dtype).div_(1 - drop)
-
-
-class WindowDropout(nn.Dropout):
-    def forward(self, input: Tensor) -> Tensor:
-        if not (input.is_cpu and self.training and 0 < self.p < 1):
-            return super().forward(input)
-        return input * dropout_mask(input, self.p)
-
-
-def add_dropped(states: Tensor, update: Tensor, drop: float) -> Tensor:
-    """states + dropout(update), in one pass on a CPU."""
-    if update.is_cpu and 0 < drop < 1:
-        return states.addcmul(update, dropout_mask(update, drop))
-    return states + F.dropout(update, drop)
 
 
 def filler_length(tokens: int, device: torch.device) -> int:
@@ -67,10 +33,8 @@ class OneDnnLinear(nn.Linear):
         return linear(input, self.weight, self.bias)
 
 
-def use_fast_layers(model: nn.Module, *, onednn: bool) -> None:
+def use_onednn(model: nn.Module) -> None:
     """Swap the layers' classes in place. Their parameters, and so the export, stay as they were."""
     for module in model.modules():
-        if type(module) is nn.Dropout:
-            module.__class__ = WindowDropout
-        elif type(module) is nn.Linear and onednn:
+        if type(module) is nn.Linear:
             module.__class__ = OneDnnLinear

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from cisa_text.encoder.kernels import OneDnnLinear, dropout_mask
+from cisa_text.encoder.dropout import dropout_mask
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
@@ -29,10 +29,5 @@ def test_each_place_is_dropped_independently_of_earlier_masks():
     torch.testing.assert_close(both.T.cov(), 0.3 * 0.7 * torch.eye(100).double(), atol=0.02, rtol=0)
 
 
-def test_the_convolution_equals_a_linear_layer(monkeypatch):
-    monkeypatch.setattr("cisa_text.encoder.kernels.ONEDNN_IS_FASTER", True)
-    layer, rows = OneDnnLinear(8, 5), torch.randn(1, 300, 8, requires_grad=True)
-    found, expected = layer(rows), rows @ layer.weight.T + layer.bias
-    torch.testing.assert_close(found, expected)
-    gradients = (torch.autograd.grad(y.square().mean(), (rows, *layer.parameters())) for y in (found, expected))
-    torch.testing.assert_close(*gradients)
+def test_dropping_everything_leaves_zeros():
+    assert not dropout_mask(torch.empty(9), 1.0).any()
