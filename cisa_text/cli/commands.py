@@ -1,7 +1,5 @@
 """What each command does. Imports wait until they are needed, so that `--help` answers at once."""
 
-import atexit
-import gc
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -26,7 +24,6 @@ def train(**settings: Any) -> None:
 
 
 def predict(run: str, data: list[str], output: str, precision: str = "fp32", **columns: Any) -> None:
-    atexit.register(gc.freeze)  # or leaving would search all of torch and transformers for garbage, for a second
     rows = cisa_text.load(run, precision).predict_to_csv(data, output, quiet=False, **columns)
     print(f"Wrote {rows:,} rows to {output}.")
 
