@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 ON_GPU = torch.accelerator.is_available()
 DEVICE = torch.accelerator.current_accelerator() if ON_GPU else "cpu"
-BEST_PREDICTION_BATCH = 128 if ON_GPU else 16
+PREDICTION_TOKENS = 16_000 if ON_GPU else 1000  # in a batch, on average: about the best on a CPU, at any length
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -97,11 +97,9 @@ def load(folder: str):
 def predict(model, tokenizer, rows: pd.DataFrame) -> torch.Tensor:
     """The stock model, in fp32, on batches sorted by length."""
     encoded = encode(tokenizer, rows)
-    order = torch.tensor([len(one["input_ids"]) for one in encoded]).argsort()
-    batches = (
-        tokenizer.pad([encoded[row] for row in part], return_tensors="pt")
-        for part in order.split(BEST_PREDICTION_BATCH)
-    )
+    lengths = torch.tensor([len(one["input_ids"]) for one in encoded])
+    order, size = lengths.argsort(), max(1, PREDICTION_TOKENS * len(lengths) // int(lengths.sum()))
+    batches = (tokenizer.pad([encoded[row] for row in part], return_tensors="pt") for part in order.split(size))
     return torch.cat([model(**batch.to(DEVICE)).logits for batch in batches]).softmax(1).cpu()[order.argsort()]
 
 
