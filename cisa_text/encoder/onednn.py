@@ -12,7 +12,7 @@ ONEDNN_IS_FASTER = torch.backends.mkldnn.is_available() and torch.backends.cpu.g
 
 def filler_length(tokens: int, device: torch.device) -> int:
     """oneDNN compiles a kernel for every new shape, so its streams are rounded up to one of 16 lengths a doubling."""
-    onednn = torch.is_autocast_enabled("cpu") or (ONEDNN_IS_FASTER and tokens >= FEWEST_ONEDNN_ROWS)
+    onednn = torch.is_autocast_enabled("cpu") or _worth_convolving(tokens)
     return -tokens % (1 << max(3, tokens.bit_length() - 5)) if device.type == "cpu" and onednn else 0
 
 
@@ -22,7 +22,7 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     A 1×1 convolution is torch's public route to oneDNN in fp32.
     """
     rows = input.shape[:-1].numel()
-    if not (ONEDNN_IS_FASTER and input.is_cpu) or torch.is_autocast_enabled("cpu") or rows < FEWEST_ONEDNN_ROWS:
+    if not (input.is_cpu and _worth_convolving(rows)) or torch.is_autocast_enabled("cpu"):
         return F.linear(input, weight, bias)
     image = input.reshape(1, rows, 1, -1).permute(0, 3, 1, 2)  # channels last: a view, not a copy
     return F.conv2d(image, weight[:, :, None, None], bias).permute(0, 2, 3, 1).reshape(*input.shape[:-1], -1)
@@ -34,7 +34,14 @@ class OneDnnLinear(nn.Linear):
 
 
 def use_onednn(model: nn.Module) -> None:
-    """Swap the layers' classes in place. Their parameters, and so the export, stay as they were."""
+    """Swap the layers' classes in place. Their parameters, and so the export, stay as they were.
+
+    Only for streams: on padded chunks, oneDNN would compile anew for every shape.
+    """
     for module in model.modules():
         if type(module) is nn.Linear:
             module.__class__ = OneDnnLinear
+
+
+def _worth_convolving(rows: int) -> bool:
+    return ONEDNN_IS_FASTER and rows >= FEWEST_ONEDNN_ROWS
