@@ -39,14 +39,8 @@ def shares(work: Callable[[], object]) -> list[str]:
 
 
 def main() -> None:
-    parser = common.parser(__doc__)
-    parser.add_argument("--data", help="a file with text, label and domain columns (default: the generated demo)")
-    parser.add_argument("--shortest", type=int, default=0, help="leave out texts of fewer characters")
-    parser.add_argument("--batch-size", type=int, default=32)
-    parser.add_argument("--max-length", type=int, default=256)
-    flags = parser.parse_args()
-    table = common.read(flags.data).filter(["text", "text_pair", "label", "domain"])
-    rows = table[table.text.str.len() >= flags.shortest].sample(12 * flags.batch_size, random_state=0)
+    flags = common.workload_parser(__doc__).parse_args()
+    rows = common.sample(flags, 12 * flags.batch_size)
     plan = make_plan(Settings(batch_size=flags.batch_size, max_length=flags.max_length), rows)
     experiment = Experiment(plan, plan.settings, start_accelerator(), Terminal(quiet=True), Encoders())
     steps, texts = experiment.training.steps(), plan.splits.train

@@ -24,6 +24,23 @@ def parser(description: str) -> argparse.ArgumentParser:
     return argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
 
 
+def workload_parser(description: str) -> argparse.ArgumentParser:
+    """With the flags that say which texts to work on, and in what batches."""
+    arguments = parser(description)
+    arguments.add_argument("--data", help="a file with text, label and domain columns (default: the generated demo)")
+    arguments.add_argument("--shortest", type=int, default=0, help="leave out texts of fewer characters")
+    arguments.add_argument("--batch-size", type=int, default=32)
+    arguments.add_argument("--max-length", type=int, default=256)
+    return arguments
+
+
+def sample(flags: argparse.Namespace, rows: int) -> pd.DataFrame:
+    """Of the texts that `workload_parser`'s flags name. A small file repeats its rows."""
+    table = read(flags.data).filter(["text", "text_pair", "label", "domain"])
+    table = table[table.text.str.len() >= flags.shortest]
+    return table.sample(rows, replace=rows > len(table), random_state=0, ignore_index=True)
+
+
 def read(path: str | None) -> pd.DataFrame:
     """A file's rows, or else the generated demo's."""
     return pd.concat(open_tables(path, Columns())[0].chunks(), ignore_index=True) if path else generate_reviews()

@@ -154,14 +154,10 @@ WORK = [*TRAINING, *PREDICTING, "reading"]
 
 
 def main() -> None:
-    parser = common.parser(__doc__)
-    parser.add_argument("--data", help="a file with text, label and domain columns (default: the generated demo)")
+    parser = common.workload_parser(__doc__)
     parser.add_argument("--rows", type=int, default=2000, help="how many rows to sample")
-    parser.add_argument("--shortest", type=int, default=0, help="leave out texts of fewer characters")
     parser.add_argument("--work", nargs="+", choices=WORK, default=WORK)
     parser.add_argument("--model", default=Settings().model)
-    parser.add_argument("--batch-size", type=int, default=32)
-    parser.add_argument("--max-length", type=int, default=256)
     parser.add_argument("--precision", choices=["auto", "fp32", "bf16"], default="auto")
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument(
@@ -169,9 +165,7 @@ def main() -> None:
     )
     flags = parser.parse_args()
 
-    table = common.read(flags.data).filter(["text", "text_pair", "label", "domain"])
-    table = table[table.text.str.len() >= flags.shortest]
-    rows = table.sample(flags.rows, replace=flags.rows > len(table), random_state=0, ignore_index=True)
+    rows = common.sample(flags, flags.rows)
     settings = {name: getattr(flags, name) for name in ("model", "batch_size", "max_length")}
     settings["precision"] = choose_precision(flags.precision, start_accelerator().device)
     common.print_row("work", "peer", "cisa-text", "the peer", "ratio", heading=True)
